@@ -2,27 +2,25 @@ package tokens
 
 import "github.com/weir/weir/tokens/internal/table"
 
-const (
-	window  = 512 // bytes that replay adds at a time
-	overlap = 128 // bytes before them that it encodes again, at least
-)
+const window = 512 // bytes
 
 // replay counts the tokens of piece by carrying out the merges. It works a window
 // at a time, so that time stays linear and memory is about a byte per token.
 //
-// New text can change the tokens before it, so each window reopens the last few.
-// If the first of those comes out as it was, it still stays apart from its left
-// neighbour and the whole row is right. If not, the window reopens more.
+// New text can change the tokens before it, so each window reopens the last one.
+// If that comes out as it was, it still stays apart from its left neighbour and
+// the whole row is right. If not, the window reopens another.
 func replay(piece string) int {
 	sizes := make([]uint8, 0, 128) // of the tokens of piece[:end]
-	parts := make([]part, 0, window+2*overlap)
+	parts := make([]part, 0, 2*window)
 	for end := 0; end < len(piece); {
 		start := end
 		end = min(end+window, len(piece))
 		for settled := false; !settled; {
 			first := 0
-			for stop := max(start-overlap, 0); start > stop; start -= first {
+			if start > 0 {
 				first, sizes = int(sizes[len(sizes)-1]), sizes[:len(sizes)-1]
+				start -= first
 			}
 			parts = merge(parts[:0], piece[start:end])
 			settled = start == 0 || parts[0].size == first

@@ -1,6 +1,7 @@
 package tokens
 
 import (
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 
@@ -43,6 +44,27 @@ func pieceEnd(s string) int {
 		return punctEnd(s, i)
 	}
 	return spaceEnd(s)
+}
+
+// plainWordEnd is a quicker pieceEnd for the commonest piece: an ASCII lead or
+// letter, then a to z, which it reads eight at a time. Otherwise it returns 0.
+func plainWordEnd(s string) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	if s[0] >= utf8.RuneSelf || table.ClassOfASCII(s[0])&(lead|letter) == 0 {
+		return 0
+	}
+	for i := 1; i+8 <= len(s); i += 8 {
+		w := load64(s[i:])
+		// The lowest bit left is the top bit of the first byte outside a to z.
+		if others := ((w - 'a'*ones) | (w + (127-'z')*ones)) & tops; others != 0 {
+			i += bits.TrailingZeros64(others) / 8
+			if i == 1 || s[i] >= utf8.RuneSelf || s[i] == '\'' {
+				return 0
+			}
+			return i
+		}
+	}
+	return 0
 }
 
 // wordEnd returns the end of the word whose first letter is at i.

@@ -7,14 +7,11 @@ package tokens
 // A byte that is not valid UTF-8 splits the text as a symbol would and is
 // encoded as itself, so it makes at most one token. (tiktoken takes no such text.)
 //
-// Count is safe for concurrent use and takes linear time. It allocates only for
-// an unbroken run of letters, symbols or spaces that is over 128 tokens long.
+// Count is safe for concurrent use and takes linear time. Apart from a pooled
+// 256 KiB cache, it allocates only for an unbroken run of letters, symbols or
+// spaces that is over a hundred tokens long.
 func Count(text string) int {
-	total := 0
-	for text != "" {
-		end := pieceEnd(text)
-		total += countPiece(text[:end])
-		text = text[end:]
-	}
-	return total
+	m := memos.Get().(*memo)
+	defer memos.Put(m)
+	return m.count(text)
 }
