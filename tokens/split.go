@@ -138,12 +138,16 @@ func spaceEnd(s string) int {
 
 // skip returns the end of the run of characters in set that starts at i.
 func skip(s string, i int, set table.Class) int {
-	for j, r := range s[i:] {
-		if table.ClassOf(r)&set == 0 {
-			return i + j
+	for {
+		for i < len(s) && s[i] < utf8.RuneSelf && table.ClassOfASCII(s[i])&set != 0 {
+			i++
 		}
+		class, next := classAt(s, i)
+		if class&set == 0 {
+			return i
+		}
+		i = next
 	}
-	return len(s)
 }
 
 // classAt returns the kind and the end of the character at i. The end of s is of
