@@ -36,7 +36,7 @@ type claudeSettings struct {
 		Allow []string `json:"allow,omitempty"`
 		Ask   []string `json:"ask,omitempty"`
 		Deny  []string `json:"deny,omitempty"`
-	} `json:"permissions,omitempty"`
+	} `json:"permissions,omitzero"`
 }
 
 // A claudeVar is the value of a variable, which settings may also give as a
@@ -102,12 +102,12 @@ func prepareClaude(l *Launch) error {
 	return err
 }
 
-// claudeFlagSettings returns the user's own --settings, and the folder that
-// paths in their rules start from.
+// claudeFlagSettings returns the user's own --settings and, if they are in a
+// file, its folder.
 func (l *Launch) claudeFlagSettings() (given jsontext.Value, root string, err error) {
 	value := strings.TrimSpace(cmp.Or(l.lastFlag("--settings"), "{}"))
 	if strings.HasPrefix(value, "{") {
-		return jsontext.Value(value), l.Dir, nil
+		return jsontext.Value(value), "", nil
 	}
 	path := l.abs(value)
 	if _, err := os.Stat(path); err != nil {
@@ -190,7 +190,7 @@ func (l *Launch) claudeSource(source string, files ...string) []string {
 func anchorRules(rules []string, root string) (anchored []string) {
 	relative := regexp.MustCompile(`^(Read|Edit|Write)\((/[^/].*)`)
 	for _, rule := range rules {
-		if m := relative.FindStringSubmatch(rule); m != nil {
+		if m := relative.FindStringSubmatch(rule); m != nil && root != "" {
 			anchored = append(anchored, m[1]+"("+claudePattern(root)+m[2])
 		}
 	}
@@ -203,5 +203,6 @@ func claudePattern(path string) string {
 	if len(path) > 1 && path[1] == ':' {
 		path = "/" + strings.ToLower(path[:1]) + strings.ReplaceAll(path[2:], `\`, "/")
 	}
-	return "/" + regexp.MustCompile(`[][*\\]`).ReplaceAllString(path, `\$0`)
+	pattern := regexp.MustCompile(`[][*\\]`).ReplaceAllString(path, `\$0`)
+	return "/" + regexp.MustCompile(`[()\\]`).ReplaceAllString(pattern, `\$0`) // the rule's own escapes
 }

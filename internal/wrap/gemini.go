@@ -47,7 +47,7 @@ type geminiSettings struct {
 	} `json:"security"`
 	Context struct {
 		IncludeDirectories []string `json:"includeDirectories,omitempty"`
-	} `json:"context,omitempty"`
+	} `json:"context,omitzero"`
 	Advanced struct {
 		IgnoreLocalEnv  bool     `json:"ignoreLocalEnv"`
 		ExcludedEnvVars []string `json:"excludedEnvVars"`

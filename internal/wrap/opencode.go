@@ -30,7 +30,7 @@ func opencode() agent {
 type opencodeConfig struct {
 	Model      string                      `json:"model,omitempty"`
 	Provider   map[string]opencodeProvider `json:"provider,omitempty"`
-	Permission opencodePermission          `json:"permission,omitempty"`
+	Permission opencodePermission          `json:"permission,omitzero"`
 }
 
 type opencodeProvider struct {
@@ -80,12 +80,19 @@ func (l *Launch) opencodeConfig() (config opencodeConfig, err error) {
 	if l.has("--pure") {
 		cmd.Args = append(cmd.Args, "--pure")
 	}
+	// Into a pipe, opencode exits before it has written all of a long answer.
+	answer, err := l.createTemp("config.json")
+	if err != nil {
+		return config, err
+	}
+	defer answer.Close()
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err == nil {
-		// Plugins may print lines of their own first.
-		err = decodeJSON(out[bytes.LastIndex(out, []byte("\n{\n"))+1:], &config)
+	cmd.Stdout, cmd.Stderr = answer, &stderr
+	if err = cmd.Run(); err == nil {
+		err = load(func(out []byte, v any) error {
+			// Plugins may print lines of their own first.
+			return decodeJSON(out[bytes.LastIndex(out, []byte("\n{\n"))+1:], v)
+		}, &config, answer.Name())
 	}
 	if err != nil {
 		return config, fmt.Errorf("`opencode debug config` failed: %w\n%s", err, &stderr)
@@ -162,6 +169,9 @@ func opencodeURLs(urls map[string]string) opencodeConfig {
 
 // opencodeGrant returns the rules that open g.Files. The last match wins.
 func opencodeGrant(g Gateway, theirs opencodePermission) opencodePermission {
+	if g.Files == "" {
+		return opencodePermission{}
+	}
 	var rules object
 	if theirs.Outside.Kind() == '"' { // an object would replace this, not extend it
 		rules = object{{"*", theirs.Outside}}

@@ -137,14 +137,22 @@ func (l *Launch) Close() error {
 	return os.RemoveAll(l.temp)
 }
 
-// writeTemp writes a file that only the user can read and that lasts until
+// createTemp creates a file that only the user can read and that lasts until
 // Close. A launch has at most one.
-func (l *Launch) writeTemp(name string, data []byte) (path string, err error) {
+func (l *Launch) createTemp(name string) (f *os.File, err error) {
 	if l.temp, err = os.MkdirTemp("", "weir-wrap-"); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(l.temp, name), os.O_WRONLY|os.O_CREATE, 0o600)
+}
+
+func (l *Launch) writeTemp(name string, data []byte) (path string, err error) {
+	f, err := l.createTemp(name)
+	if err != nil {
 		return "", err
 	}
-	path = filepath.Join(l.temp, name)
-	return path, os.WriteFile(path, data, 0o600)
+	_, err = f.Write(data)
+	return f.Name(), errors.Join(err, f.Close())
 }
 
 // readable returns Files and, if a link leads there, its real path too. Agents
