@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 // A Dialect is one provider API.
@@ -67,49 +66,6 @@ func Named(name string) *Dialect {
 		}
 	}
 	return nil
-}
-
-// Action is what an endpoint does with a history.
-type Action uint8
-
-// The actions.
-const (
-	Generate Action = iota
-	Count
-	Compact
-)
-
-// An Endpoint is a path that takes a history.
-type Endpoint struct {
-	Dialect *Dialect
-	Action  Action
-	Model   string // where the path names it
-}
-
-// Route recognises an endpoint by the end of its path, whatever the prefix.
-func Route(path string) (Endpoint, bool) {
-	for _, r := range []struct {
-		suffix string
-		Endpoint
-	}{
-		{"/v1/messages", Endpoint{Dialect: Anthropic}},
-		{"/v1/messages/count_tokens", Endpoint{Dialect: Anthropic, Action: Count}},
-		{"/responses", Endpoint{Dialect: Responses}},
-		{"/responses/input_tokens", Endpoint{Dialect: Responses, Action: Count}},
-		{"/responses/compact", Endpoint{Dialect: Responses, Action: Compact}},
-		{"/chat/completions", Endpoint{Dialect: Chat}},
-		{":generateContent", Endpoint{Dialect: Gemini}},
-		{":streamGenerateContent", Endpoint{Dialect: Gemini}},
-		{":countTokens", Endpoint{Dialect: Gemini, Action: Count}},
-	} {
-		if rest, ok := strings.CutSuffix(path, r.suffix); ok {
-			if r.Dialect == Gemini {
-				r.Model = rest[strings.LastIndexByte(rest, '/')+1:]
-			}
-			return r.Endpoint, true
-		}
-	}
-	return Endpoint{}, false
 }
 
 // Decode reads one element of a history. It never fails: what it doesn't

@@ -60,6 +60,9 @@ func (b Block) WithText(text string) Block {
 	return b
 }
 
+// JSON returns what the block was decoded from.
+func (b Block) JSON() string { return string(b.raw) }
+
 // Size is the length of the JSON that the block was decoded from.
 func (b Block) Size() int { return len(b.raw) }
 
