@@ -1,0 +1,38 @@
+package view
+
+import "strings"
+
+// untrusted is the tag in which Gemini CLI wraps what tools print.
+const untrusted = "untrusted_context"
+
+// fence puts text that the user didn't write between tags that it can't close
+// or imitate. Escaping does this where a secret tag would not: a tool can read
+// an earlier digest and learn the secret.
+func fence(tag, attributes, text string) string {
+	return tagged(tag, attributes, defang(text))
+}
+
+func tagged(tag, attributes, text string) string {
+	if attributes != "" {
+		attributes = " " + attributes
+	}
+	return "<weir-" + tag + attributes + ">\n" + text + "\n</weir-" + tag + ">\n"
+}
+
+// defang escapes the start of every tag that carries authority.
+func defang(text string) string {
+	var b strings.Builder
+	for {
+		before, rest, ok := strings.Cut(text, "<")
+		if b.WriteString(before); !ok {
+			return b.String()
+		}
+		name := strings.ToLower(prefix(strings.TrimLeft(rest, "/ \t\r\n"), len(untrusted)))
+		if hasAnyPrefix(name, "weir-", "system-reminder", untrusted) {
+			b.WriteString("&lt;")
+		} else {
+			b.WriteByte('<')
+		}
+		text = rest
+	}
+}

@@ -1,0 +1,172 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/wire"
+)
+
+// A Ledger is what a digest needs to know of a conversation: a fold over its
+// steps. Adding a step costs in proportion to the step, and but for the user's
+// words and a line a step, what it holds is bounded.
+type Ledger struct {
+	steps []entry
+	words words
+	state state
+	files files
+	names names
+	// callers maps a call's id to its step, for results that come in a later one.
+	callers map[string]int
+	// wrapped is set if the client marks tool output as untrusted.
+	wrapped bool
+}
+
+// An entry is one step, for the index and for choosing the tail.
+type entry struct {
+	line   string
+	tokens int
+	// needs is the earliest step that holds a call which this one answers.
+	needs int
+	// standing is set if the step holds something that only its native form keeps in force.
+	standing bool
+	thinks   bool
+	// ends is set if the user spoke, which closes the model's turn.
+	ends bool
+}
+
+// NewLedger returns the ledger of a conversation yet to begin. carried is what
+// [Ledger.Words] gave for the one that it continues, if any.
+func NewLedger(carried []Saying) *Ledger {
+	l := &Ledger{
+		words:   words{first: map[string]int{}},
+		files:   files{byPath: map[string]*file{}},
+		names:   names{all: map[string]*name{}},
+		callers: map[string]int{},
+	}
+	for _, s := range carried {
+		l.words.list = append(l.words.list, word{Saying: s})
+	}
+	return l
+}
+
+// Words returns the user's words so far, given the opening, for a successor to carry.
+func (l *Ledger) Words(opening Step) (typed []Saying) {
+	spoke := slices.IndexFunc(l.words.list, func(w word) bool { return w.step > 0 })
+	all := slices.Clone(l.words.list)
+	if spoke < 0 {
+		spoke = len(all)
+	}
+	if spoke == 0 { // else the opening is only the client's summary
+		for _, s := range slices.Backward(opening.Sayings()) {
+			s.Text = shrinkPaste(s.Text)
+			all = slices.Insert(all, 0, word{Saying: s})
+		}
+	}
+	for _, w := range all {
+		if w.Voice == Typed {
+			typed = append(typed, w.Saying)
+		}
+	}
+	return typed
+}
+
+// Len returns how many steps were added.
+func (l *Ledger) Len() int { return len(l.steps) }
+
+// Add folds in the next step. size is what it takes of the view, less its reasoning.
+func (l *Ledger) Add(s Step, size int) {
+	e := entry{tokens: size, needs: s.N}
+	var said, did []string
+	for role, b := range blocks(slices.Concat(s.Reply, s.Back)) {
+		l.link(s.N, b, &e)
+		switch {
+		case s.N == 0:
+			l.names.see(b.Text, sighting{how: inOpening})
+		case b.Kind == wire.Thinking:
+			e.thinks = true
+			l.names.see(b.Text, sighting{step: s.N, how: inThinking})
+		case b.Kind == wire.Text:
+			if role == wire.Assistant {
+				said = append(said, b.Text)
+			} else {
+				e.ends = e.ends || role == wire.User
+			}
+			l.names.see(b.Text, sighting{step: s.N, how: inProse})
+		}
+	}
+	reply := strings.Join(said, "\n")
+	for call, result := range s.Results() {
+		did = append(did, l.addCall(s.N, call, result))
+	}
+	l.state.said(s.N, reply, did == nil)
+	if did == nil && reply != "" {
+		did = []string{"you said: " + reply}
+	}
+	if s.N > 0 && !s.AsksForSummary() {
+		for _, saying := range s.Sayings() {
+			if saying.Voice != Notice {
+				l.words.add(s.N, saying, reply)
+			} else if summary := between(saying.Text, "<summary>", "</summary>"); summary != "" {
+				did = append(did, "notice: "+summary)
+			}
+		}
+	}
+	for i, d := range did {
+		did[i] = oneLine(l.files.shorten(d), 200/(len(did)+1)+20)
+	}
+	e.line = fmt.Sprintf("%d %s", s.N, prefix(strings.Join(did, "; "), 300))
+	l.steps = append(l.steps, e)
+}
+
+// link notes what ties a block to other steps.
+func (l *Ledger) link(step int, b wire.Block, e *entry) {
+	if caller, ok := l.callers[b.CallID]; ok {
+		e.needs = min(e.needs, caller)
+		if b.Kind == wire.Result {
+			delete(l.callers, b.CallID)
+		}
+	}
+	if b.ID != "" {
+		l.callers[b.ID] = step
+	}
+	e.standing = e.standing || isStanding(b)
+}
+
+func isStanding(b wire.Block) bool {
+	return b.Kind == wire.Standing || slices.ContainsFunc(b.Parts, isStanding)
+}
+
+// addCall notes one call and its result, and returns them in a few words.
+func (l *Ledger) addCall(step int, call, result wire.Block) string {
+	a, failed := ActOf(call), Failed(result)
+	output, _ := cutReminders(result.Text)
+	output = prefix(output, 1<<18) // more was never in view
+	l.wrapped = l.wrapped || strings.HasPrefix(output, "<"+untrusted+">")
+	about := l.files.note(step, a, output, failed)
+	l.names.see(InputText(call.Text), sighting{step: step, how: inCall, file: about})
+	l.names.see(output, sighting{step: step, how: inOutput, file: about})
+	l.state.note(step, call, a, output, failed)
+	if failed {
+		return "failed: " + a.Summary
+	}
+	return a.Summary
+}
+
+// InputText returns the strings of a call's input without their escapes.
+func InputText(input string) string {
+	parts := wire.Args(input)
+	if parts == nil {
+		return input
+	}
+	var b strings.Builder
+	for _, p := range parts {
+		if hasAnyPrefix(p.Value, "{", "[") {
+			p.Value = InputText(p.Value)
+		}
+		b.WriteString(p.Value)
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
