@@ -1,0 +1,4 @@
+package config
+
+// Budget is the [budget] table.
+type Budget struct{}
