@@ -34,11 +34,12 @@ type conversation struct {
 	buffer []byte
 }
 
-// converse begins a conversation, with a recording and an opening of its own,
+// converse begins a conversation, with a recording and a prompt of its own,
 // and advances it until it has at least size bytes.
 func (b *bench) converse(d *wire.Dialect, size int) (c *conversation, err error) {
 	b.conversations++
 	c = &conversation{id: b.conversations, recordings: b.recordings, request: recording.Request(modelOf[d], promptBytes, b.recordings...)}
+	c.request.System += fmt.Sprintf("You work in project %d.", c.id) // some proxies tell conversations apart by this
 	if c.frame, err = d.NewBody(c.request); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"github.com/weir/weir/bench/internal/report"
@@ -13,7 +12,7 @@ import (
 // latency compares Weir with the bare proxy, between cuts.
 func (b *bench) latency(ctx context.Context) error {
 	report.Header("Dialect", "Request", "Direct", "Bare proxy", "Weir", "Weir, 90th percentile", "Weir / bare", "Weir forwards")
-	return b.with(ctx, [][]string{nil, b.bare(), b.weir()}, func(proxies ...*proxy) error {
+	return b.with(ctx, []contestant{direct, b.bare(), b.weir()}, func(proxies ...*proxy) error {
 		for _, load := range []struct{ size, requests int }{{100 * kb, 300}, {mb, 300}, {10 * mb, 50}} {
 			for _, d := range []*wire.Dialect{wire.Anthropic, wire.Responses, wire.Chat, wire.Gemini} {
 				all, err := b.race(ctx, proxies, d, load.size, load.requests, 0)
@@ -35,18 +34,16 @@ func (b *bench) latency(ctx context.Context) error {
 func (b *bench) peerLatency(ctx context.Context) error {
 	// A peer's bookkeeping can outlast its reply, and must not slow the next contestant.
 	const pause = 50 * time.Millisecond
-	commands := [][]string{nil, b.weir()}
-	for _, line := range b.peers {
-		commands = append(commands, strings.Fields(line))
-	}
 	report.Header("Proxy", "Request", "Added, median", "Added, 90th percentile", "Weir / it, median", "Forwards")
-	return b.with(ctx, commands, func(proxies ...*proxy) error {
+	return b.with(ctx, append([]contestant{direct, b.weir()}, b.peers...), func(proxies ...*proxy) error {
 		for _, size := range []int{100 * kb, mb} {
 			all, err := b.race(ctx, proxies, wire.Anthropic, size, 100, pause)
 			if err != nil {
 				return err
 			}
-			added := func(i, percentile int) time.Duration { return all[i].percentile(percentile).time - all[0].median().time }
+			added := func(i, percentile int) time.Duration {
+				return all[i].percentile(percentile).time - all[0].median().time
+			}
 			for i := 1; i < len(proxies); i++ {
 				median := all[i].median()
 				report.Row(proxies[i].name, byteSize(median.sent), millis(added(i, 50)), millis(added(i, 90)),

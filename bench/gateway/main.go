@@ -19,6 +19,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -35,8 +36,7 @@ type bench struct {
 	// dir holds the programs under test and their homes.
 	dir        string
 	recordings []recording.Recording
-	// peers are command lines, with {port} and {upstream}.
-	peers []string
+	peers      []contestant
 	// conversations counts those begun, so that no two are alike.
 	conversations int
 }
@@ -55,8 +55,12 @@ func main() {
 
 func run() (err error) {
 	var b bench
-	flag.Func("peer", "another proxy's `command`, with {port} and {upstream}; may be repeated", func(line string) error {
-		b.peers = append(b.peers, line)
+	flag.Func("peer", "another proxy, as `name=command` with {port} and {upstream}; may be repeated", func(peer string) error {
+		name, line, _ := strings.Cut(peer, "=")
+		if strings.TrimSpace(line) == "" {
+			return errors.New("it has no command")
+		}
+		b.peers = append(b.peers, contestant{name, strings.Fields(line)})
 		return nil
 	})
 	limit := flag.Duration("timeout", 30*time.Minute, "give up after this long")

@@ -17,47 +17,59 @@ import (
 	"github.com/weir/weir/internal/scripted"
 )
 
-// A proxy is a contestant, with an upstream of its own.
+// A contestant is a way to the upstream.
+type contestant struct {
+	name string
+	// command has {port} and {upstream} to fill in. It is empty for a direct connection.
+	command []string
+}
+
+var direct = contestant{name: "direct"}
+
+func (b *bench) bare() contestant {
+	return contestant{"bare", []string{filepath.Join(b.dir, "bare"), "127.0.0.1:{port}", "{upstream}"}}
+}
+
+func (b *bench) weir() contestant {
+	return contestant{"weir", []string{
+		filepath.Join(b.dir, "weir"), "serve", "--listen", "127.0.0.1:{port}", "--upstream", "{upstream}", "--recall", "files",
+	}}
+}
+
+// A proxy is a running contestant, with an upstream of its own.
 type proxy struct {
-	name, url string
-	upstream  *upstream
-	client    *http.Client
+	contestant
+	url      string
+	upstream *upstream
+	client   *http.Client
 	// process and its home are unset for a direct connection.
 	process *exec.Cmd
 	home    string
 }
 
-// The commands of the contestants that are built here. An empty one is a direct connection.
-func (b *bench) bare() []string {
-	return []string{filepath.Join(b.dir, "bare"), "127.0.0.1:{port}", "{upstream}"}
-}
-
-func (b *bench) weir() []string {
-	return []string{filepath.Join(b.dir, "weir"), "serve", "--listen", "127.0.0.1:{port}", "--upstream", "{upstream}", "--recall", "files"}
-}
-
-// with runs each command, with an empty home and environment, while do uses them.
-func (b *bench) with(ctx context.Context, commands [][]string, do func(...*proxy) error) error {
+// with runs the contestants, with an empty home and environment, while do uses them.
+func (b *bench) with(ctx context.Context, contestants []contestant, do func(...*proxy) error) error {
 	var proxies []*proxy
-	for _, command := range commands {
-		p := &proxy{name: "direct", upstream: newUpstream(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
+	for _, c := range contestants {
+		u := newUpstream()
+		p := &proxy{contestant: c, url: u.URL, upstream: u, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
 		defer p.stop()
-		if p.url, proxies = p.upstream.URL, append(proxies, p); len(command) == 0 {
-			continue
+		if c.command != nil {
+			if err := p.launch(ctx, b.dir); err != nil {
+				return fmt.Errorf("starting %s: %w", c.name, err)
+			}
 		}
-		if err := p.launch(ctx, b.dir, command); err != nil {
-			return fmt.Errorf("starting %s: %w", command[0], err)
-		}
+		proxies = append(proxies, p)
 	}
 	return do(proxies...)
 }
 
 // withWeir runs a fresh gateway while do uses it.
 func (b *bench) withWeir(ctx context.Context, do func(*proxy) error) error {
-	return b.with(ctx, [][]string{b.weir()}, func(p ...*proxy) error { return do(p[0]) })
+	return b.with(ctx, []contestant{b.weir()}, func(p ...*proxy) error { return do(p[0]) })
 }
 
-func (p *proxy) launch(ctx context.Context, dir string, command []string) (err error) {
+func (p *proxy) launch(ctx context.Context, dir string) (err error) {
 	if p.home, err = os.MkdirTemp(dir, "home-"); err != nil {
 		return err
 	}
@@ -68,8 +80,8 @@ func (p *proxy) launch(ctx context.Context, dir string, command []string) (err e
 	probe.Close()
 	address := probe.Addr().String()
 	fill := strings.NewReplacer("{port}", strings.TrimPrefix(address, "127.0.0.1:"), "{upstream}", p.upstream.URL)
-	cmd := exec.Command(command[0])
-	for _, arg := range command[1:] {
+	cmd := exec.Command(p.command[0])
+	for _, arg := range p.command[1:] {
 		cmd.Args = append(cmd.Args, fill.Replace(arg))
 	}
 	// A file, since a pipe would wake this process while it times the proxy.
@@ -82,7 +94,7 @@ func (p *proxy) launch(ctx context.Context, dir string, command []string) (err e
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	p.name, p.url, p.process = filepath.Base(command[0]), "http://"+address, cmd
+	p.url, p.process = "http://"+address, cmd
 	for end := time.Now().Add(2 * time.Minute); ctx.Err() == nil && time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", address); err == nil {
 			return conn.Close()
