@@ -21,7 +21,7 @@ type ledger struct {
 }
 
 // mayCut reports whether the history ends where a cut can be made: every call
-// has its result, and no reply was yet built on it.
+// has its result, and the client isn't compacting the history itself.
 func (c *Conversation) mayCut() bool {
 	last := len(c.turns) - 1
 	if c.compacting || last < 4 || c.turns.endsInReply() {
@@ -37,13 +37,14 @@ func (c *Conversation) cutIfDue(ctx context.Context, l limits, r rendering) erro
 	head := c.turns.head()
 	load := c.load(l, r)
 	reason := load.Due(l.model)
-	// A repeated request gets the view that it got before, unless that no longer fits.
-	repeated := head.children != nil || head.answered != nil && !load.Cold || head.cut != nil && head.cut.at == head
 	if book, ok := c.ledgers.Peek(c.thread); ok && book.under == head.cut && book.left > 0 && reason != view.Ceiling {
 		load.After = book.left // a better guess
 		reason = load.Due(l.model)
 	}
-	if reason == view.NoCut || repeated && reason != view.Ceiling || !c.mayCut() {
+	// A repeated request gets the view that it got before, since the client may
+	// go on from either reply.
+	repeated := head.answered != nil || head.cut != nil && head.cut.at == head || head.children != nil && reason != view.Ceiling
+	if reason == view.NoCut || repeated || !c.mayCut() {
 		return nil
 	}
 	return c.cut(ctx, l, r, func(after int) view.Reason {

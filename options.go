@@ -5,6 +5,16 @@
 // computed from the log, and whatever it leaves out can be read back exactly.
 //
 // Hand a [Transport] to any SDK's HTTP client, or build on a [Conversation].
+// Both keep eight promises, each with a TestPromise of its name:
+//
+//   - Untouched: until the first admit or cut, the body is the client's, byte for byte.
+//   - AppendOnly: between cuts, each request extends the last.
+//   - Valid: no call loses its result, and no reasoning follows a prefix but its own.
+//   - NothingLost: what leaves the view is on disk before the request goes out.
+//   - Voice: the user's words survive every cut, and no tool's text passes for them.
+//   - OutOfTheWay: replies stream, and Weir's own failure doesn't fail a request.
+//   - Private: credentials are never kept, and no view holds another conversation.
+//   - Honest: spending is as reported, and savings are estimates net of cache writes.
 package weir
 
 import (

@@ -89,7 +89,7 @@ func (l *Ledger) Digest(t Terms) (Digest, bool) {
 
 	var b strings.Builder
 	if l.files.root != "" {
-		fmt.Fprintf(&b, "Relative paths are under %s\n", l.files.root)
+		fmt.Fprintf(&b, "…/ stands for %s/\n", l.files.root)
 	}
 	section(&b, "Files changed", l.files.changedList(max(scaled(60), 5)))
 	l.state.render(&b, d.Hidden, share)

@@ -67,12 +67,13 @@ func commonFolder(paths []string) (root string) {
 	return root
 }
 
-// shorten makes the paths in text relative to the root.
+// shorten abbreviates the root in text. A bare relative path would be taken as
+// relative to the agent's working folder, which the root need not be.
 func (fs *files) shorten(text string) string {
 	if fs.root == "" {
 		return text
 	}
-	return strings.ReplaceAll(text, fs.root+"/", "")
+	return strings.ReplaceAll(text, fs.root+"/", "…/")
 }
 
 // note follows one call, and returns the file that it was about, if just one.

@@ -50,7 +50,7 @@ func (w *words) add(step int, s Saying, lastReply string) {
 	}
 	next := word{Saying: s, step: step}
 	switch last := len(w.list) - 1; {
-	case s.Voice == Typed && last >= 0 && w.list[last].step == step && s.Text == w.list[last].Text:
+	case s.Voice == Typed && last >= 0 && w.list[last].step == step && s.Text == "[Tool call refused by user] "+w.list[last].Text:
 		return
 	case repeated && s.Voice == Typed:
 		next.Text = fmt.Sprintf("%s\n[the rest as at step %d]", oneLine(s.Text, 100), first)
@@ -172,7 +172,7 @@ var (
 		return regexp.MustCompile(`(^|[^\w.'/-])([1-9B-F]|A\W*$|(?i:option|first|second|third|last|latter|former|both))($|[^\w/-])|^\W*[a-fA]\W*$`)
 	})
 	option = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[-#*\s|(]*((?i:option|approach|plan) )?([1-9]|[A-Fa-f])[).:*]`)
+		return regexp.MustCompile(`^[-#*\s|(]*((?i:option|approach|plan) [1-9A-F]\b|([1-9]|[A-Fa-f])(\*\*)?([).:]| [-—–]))`)
 	})
 )
 

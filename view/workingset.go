@@ -65,7 +65,7 @@ func (l *Ledger) workingSet(hidden, budget int) string {
 	var b strings.Builder
 	for i, p := range chosen {
 		if i == 0 || chosen[i-1].label() != p.label() {
-			fmt.Fprintf(&b, "### %s\n", l.files.shorten(p.label()))
+			fmt.Fprintf(&b, "==> %s <==\n", l.files.shorten(p.label()))
 		}
 		if i == 0 || chosen[i-1].fragment != p.fragment || chosen[i-1].to != p.from {
 			b.WriteString(gap)

@@ -52,7 +52,6 @@ func (p *Provider) measure(r *Request) {
 			end.position++
 		}
 		r.prefixes[i] = end
-		r.Extends = r.Extends || p.prompts.Contains(end.key)
 	}
 	r.Usage.Input = end.tokens
 }
@@ -91,12 +90,9 @@ func (p *Provider) price(r *Request, rules rules) []entry {
 	return entries
 }
 
-// remember notes that r is being answered.
-func (p *Provider) remember(r *Request, entries []entry) {
+// remember caches what answering a request writes.
+func (p *Provider) remember(entries []entry) {
 	for _, e := range entries {
 		p.cache.Add(e.key, e)
-	}
-	if n := len(r.prefixes); n > 0 {
-		p.prompts.Add(r.prefixes[n-1].key, struct{}{})
 	}
 }

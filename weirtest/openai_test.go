@@ -96,7 +96,7 @@ func TestPreviousResponse(t *testing.T) {
 	}
 	expect(t, post(p, responsesPath, next(hi)), http.StatusBadRequest, "No tool output found")
 	expect(t, post(p, responsesPath, next(functionOutput)), http.StatusOK)
-	if r := last(p); r.Text() != "hi\nhmm\n{}\nout\n" || !r.Extends {
-		t.Errorf("prompt %q, extends %t", r.Text(), r.Extends)
+	if r := last(p); r.Text() != "hi\nhmm\n{}\nout\n" || !r.Extends(p.Requests()[0]) {
+		t.Errorf("prompt %q", r.Text())
 	}
 }

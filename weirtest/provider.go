@@ -36,11 +36,10 @@ type Provider struct {
 	// Now is the cache's clock, by default time.Now.
 	Now func() time.Time
 
-	setup   sync.Once
-	counts  *lru.Cache[digest, int]
-	cache   *lru.Cache[digest, entry]
-	prompts *lru.Cache[digest, struct{}] // whole prompts that were answered
-	held    *lru.Cache[string, []Block]  // stored responses, with their history
+	setup  sync.Once
+	counts *lru.Cache[digest, int]
+	cache  *lru.Cache[digest, entry]
+	held   *lru.Cache[string, []Block] // stored responses, with their history
 
 	scripting sync.Mutex
 	serial    int
@@ -59,9 +58,6 @@ type Totals struct {
 	// errors. Rejections holds the first 100 reasons.
 	Rejected   int
 	Rejections []string
-	// Fresh counts the answered requests that extended no earlier one: the
-	// starts of conversations, and rewrites of their history.
-	Fresh int
 	// Dropped sums Request.Dropped over the answered requests.
 	Dropped int
 	// Peak is the largest answered prompt, in tokens.
@@ -119,7 +115,6 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	p.setup.Do(func() {
 		p.counts = newLRU[digest, int](maxDigests)
 		p.cache = newLRU[digest, entry](maxDigests)
-		p.prompts = newLRU[digest, struct{}](maxDigests)
 		p.held = newLRU[string, []Block](maxHeld)
 	})
 	if strings.EqualFold(hr.Header.Get("Upgrade"), "websocket") {
@@ -206,7 +201,7 @@ func (p *Provider) respond(out *sender, r *Request) {
 		return
 	}
 	a := p.complete(r, reply, serial, rules.callPrefix)
-	p.remember(r, entries)
+	p.remember(entries)
 	p.tally(r, true)
 	out.reply(r, a)
 }
@@ -236,9 +231,6 @@ func (p *Provider) tally(r *Request, answered bool) {
 	}
 	if !answered {
 		return
-	}
-	if !r.Extends {
-		t.Fresh++
 	}
 	t.Dropped += r.Dropped
 	t.Peak = max(t.Peak, r.Usage.Prompt())

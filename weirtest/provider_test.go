@@ -99,12 +99,15 @@ func TestUsage(t *testing.T) {
 		weirtest.Gemini:    `"promptTokenCount":5100,"cachedContentTokenCount":5000`,
 	}
 	eachEndpoint(t, func(t *testing.T, e endpoint) {
-		p := &weirtest.Provider{}
+		p := &weirtest.Provider{Record: true}
 		post(p, e.path, e.body(false, words(4996)))
 		expect(t, post(p, e.path, e.body(false, words(4996), words(96))), http.StatusOK, want[e.dialect])
 		post(p, e.path, e.body(false, "rewritten", words(4996)))
-		if totals := p.Totals(); totals.Requests != 3 || totals.Fresh != 2 || totals.Peak != 5100 || totals.Usage.CacheRead != 5000 || totals.Usage.Output != 3 {
+		if totals := p.Totals(); totals.Requests != 3 || totals.Peak != 5100 || totals.Usage.CacheRead != 5000 || totals.Usage.Output != 3 {
 			t.Errorf("totals %+v", totals)
+		}
+		if r := p.Requests(); !r[1].Extends(r[0]) || r[0].Extends(r[1]) || r[2].Extends(r[0]) {
+			t.Error("only the second request extends the first")
 		}
 	})
 }

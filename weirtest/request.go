@@ -83,9 +83,6 @@ type Request struct {
 	Blocks []Block
 	// Dropped counts the thinking blocks withheld because their prefix changed.
 	Dropped int
-	// Extends reports whether the whole prompt of an earlier, answered request
-	// is a prefix of this one.
-	Extends bool
 	// Usage is the request's bill. Output is filled in after the script returns.
 	Usage Usage
 	// Rejection is why the provider refused the request, or nil.
@@ -108,6 +105,12 @@ func (r *Request) Text() string {
 		all.WriteByte('\n')
 	}
 	return all.String()
+}
+
+// Extends reports whether r starts with the whole prompt of an earlier request.
+func (r *Request) Extends(earlier *Request) bool {
+	n := len(earlier.prefixes)
+	return n == 0 || n <= len(r.prefixes) && r.prefixes[n-1].key == earlier.prefixes[n-1].key
 }
 
 // All returns the blocks of one kind.

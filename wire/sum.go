@@ -41,7 +41,11 @@ func (b Block) hash(h hash.Hash) {
 	case b.Kind == Text || b.Kind == Result || b.Data != "":
 		write(h, b.Text, b.Data)
 	default:
-		write(h, canonical(parse(b.raw).without("cache_control", "prompt_cache_breakpoint", "id", "status", "thoughtSignature").bytes()))
+		o := parse(b.raw).without("cache_control", "prompt_cache_breakpoint", "status", "thoughtSignature", "internal_chat_message_metadata_passthrough")
+		if len(o) > 2 { // else the id is all that it says
+			o = o.without("id")
+		}
+		write(h, canonical(o.bytes()))
 	}
 	if b.IsError {
 		write(h, "error")
