@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,7 +20,6 @@ import (
 	"github.com/weir/weir/internal/config"
 	"github.com/weir/weir/internal/gateway"
 	"github.com/weir/weir/internal/wrap"
-	"github.com/weir/weir/store"
 )
 
 func init() { commands = append(commands, wrapCommand) }
@@ -59,9 +60,9 @@ func (s *settings) wrap(ctx context.Context, command []string) error {
 	if err != nil {
 		return err
 	}
-	door := wrap.Gateway{URL: "http://" + listener.Addr().String()}
-	if o.Recall == "" || o.Recall == weir.RecallFiles {
-		door.Files = o.Store.(store.Folder).ProjectDir(o.Project)
+	door, err := s.door(listener.Addr().String(), o.Project)
+	if err != nil {
+		return err
 	}
 	launch, err := wrap.Prepare(command, os.Environ(), dir, door)
 	if err != nil {
@@ -112,6 +113,28 @@ func (s *settings) wrap(ctx context.Context, command []string) error {
 		return exitStatus(status)
 	}
 	return nil
+}
+
+// door describes a gateway to an agent, with the way back that --recall asks for.
+func (s *settings) door(address, project string) (wrap.Gateway, error) {
+	door := wrap.Gateway{URL: "http://" + address}
+	folder, err := s.folder()
+	if err != nil {
+		return door, err
+	}
+	switch weir.Recall(s.Recall) {
+	case "", weir.RecallFiles:
+		door.Files = folder.ProjectDir(project)
+	case weir.RecallMCP:
+		// The agent starts the server with a PATH and in a folder of its own choosing.
+		self, selfErr := os.Executable()
+		dir, dirErr := filepath.Abs(string(folder))
+		door.MCP, err = []string{self, "mcp", "serve", "--store", dir}, errors.Join(selfErr, dirErr)
+	case weir.RecallNone:
+	default:
+		err = misuse{fmt.Errorf("recall is %q: use files, mcp or none", s.Recall)}
+	}
+	return door, err
 }
 
 // A heldLog keeps warnings until the agent gives the terminal back.

@@ -25,7 +25,7 @@ func claude() agent {
 		prepare: prepareClaude,
 		setup: func(g Gateway) string {
 			return fmt.Sprintf("Merge this into ~/.claude/settings.json, which Claude Code and its editor extensions share:\n\n%s\n",
-				encode(claudeOverrides(g)))
+				encode(claudeOverrides(g))) + claudeMCP(g).setup("~/.claude.json")
 		},
 	}
 }
@@ -57,8 +57,14 @@ func claudeOverrides(g Gateway) claudeSettings {
 	for _, dir := range g.readable() {
 		s.Permissions.Allow = append(s.Permissions.Allow, "Read("+claudePattern(dir)+"/**)")
 	}
+	if g.MCP != nil {
+		s.Permissions.Allow = append(s.Permissions.Allow, "mcp__"+mcpName)
+	}
 	return s
 }
+
+// claudeMCP keeps the tools from hiding behind ToolSearch.
+func claudeMCP(g Gateway) mcpConfig { return g.mcpConfig(mcpServer{AlwaysLoad: true}) }
 
 // prepareClaude passes everything through --settings, which beats the
 // environment and every settings file but an administrator's.
@@ -99,6 +105,11 @@ func prepareClaude(l *Launch) error {
 	path, err := l.writeTemp("settings.json", merge(given, encode(ours)))
 	_, rest := l.flag("--settings")
 	l.Args = append([]string{"--settings", path}, rest...)
+	if err == nil && l.gateway.MCP != nil {
+		// This flag takes every argument up to the next flag, and adds to the user's own.
+		path, err = l.writeTemp("mcp.json", encode(claudeMCP(l.gateway)))
+		l.Args = slices.Insert(l.Args, 0, "--mcp-config", path)
+	}
 	return err
 }
 

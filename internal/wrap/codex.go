@@ -18,12 +18,16 @@ func codex() agent {
 			"migrate-nfs-db migrate-rollouts plugin queue remote-control sandbox unarchive update",
 		prepare: prepareCodex,
 		setup: func(g Gateway) string {
+			settings := fmt.Sprintf(`openai_base_url = "%s/v1"`, g.URL)
+			if g.MCP != nil {
+				settings += "\n" + codexMCP(g)
+			}
 			return fmt.Sprintf(`Put this at the top of ~/.codex/config.toml, which Codex and its editor extension share:
 
-openai_base_url = "%s/v1"
+%s
 
 If you use a model_provider of your own, make that its base_url instead, and give the old one to weir serve --upstream.
-`, g.URL)
+`, settings)
 		},
 	}
 }
@@ -65,7 +69,23 @@ func prepareCodex(l *Launch) error {
 		override = fmt.Sprintf("model_providers.%s.base_url=%s", name, l.redirect(openai, own.BaseURL))
 	}
 	l.Args = slices.Insert(l.Args, len(l.options()), "-c", override) // the last -c wins
+	if l.gateway.MCP != nil {
+		l.Args = slices.Insert(l.Args, len(l.options()), "-c", codexMCP(l.gateway))
+	}
 	return nil
+}
+
+// codexMCP returns the setting that adds g's server. Codex waits for a required
+// server before its first request, and runs read-only tools without asking.
+func codexMCP(g Gateway) string {
+	words := make([]string, len(g.MCP))
+	for i, word := range g.MCP {
+		if words[i] = "'" + word + "'"; strings.ContainsAny(word, "'\n") {
+			words[i] = string(encode(word))
+		}
+	}
+	return fmt.Sprintf("mcp_servers.%s={command=%s,args=[%s],required=true,omit_tools_from=['deferred']}",
+		mcpName, words[0], strings.Join(words[1:], ","))
 }
 
 // codexConfig reads Codex's layers of settings. A project's .codex folder is

@@ -2,6 +2,7 @@ package wrap
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -24,6 +25,7 @@ func gemini() agent {
 			var s geminiSettings
 			s.Security.Auth.SelectedType = geminiKeyAuth
 			s.Context.IncludeDirectories = g.readable()
+			s.Servers = geminiMCP(g).Servers
 			return fmt.Sprintf(`Set this in the environment of your shell or editor, along with GEMINI_API_KEY:
 
 %s=%s
@@ -36,7 +38,11 @@ Merge this into ~/.gemini/settings.json. A Google login and Vertex don't go thro
 	}
 }
 
+// geminiMCP lets the tools run without asking.
+func geminiMCP(g Gateway) mcpConfig { return g.mcpConfig(mcpServer{Trust: true}) }
+
 type geminiSettings struct {
+	mcpConfig
 	Security struct {
 		Auth struct {
 			SelectedType string `json:"selectedType"`
@@ -76,6 +82,14 @@ func prepareGemini(l *Launch) error {
 	if auth := settings.Security.Auth.SelectedType; auth != geminiKeyAuth {
 		return fmt.Errorf(`only an API key takes Gemini CLI through Weir, not a Google login or Vertex, and its auth type is %s; `+
 			`set GEMINI_API_KEY and put {"security":{"auth":{"selectedType":%q}}} in %s`, cmp.Or(auth, "not selected"), geminiKeyAuth, user)
+	}
+
+	// No flag or variable adds a server. Weir may be at any path, but the store must be this one.
+	if want := l.gateway.MCP; want != nil && !slices.Equal(settings.Servers[mcpName].Args, want[1:]) {
+		return fmt.Errorf("only a settings file can give Gemini CLI an MCP server; use --recall files, or merge this into %s:\n\n%s",
+			user, encode(geminiMCP(l.gateway)))
+	} else if want != nil && !trusted {
+		return errors.New("in a folder that you haven't trusted, Gemini CLI starts no MCP server; trust it, or use --recall files")
 	}
 
 	base := l.getenv(geminiURL)

@@ -20,7 +20,7 @@ func opencode() agent {
 			"session stats uninstall upgrade",
 		prepare: prepareOpencode,
 		setup: func(g Gateway) string {
-			config := opencodeURLs(map[string]string{"anthropic": g.URL + "/v1", "openai": g.URL + "/v1", "google": g.URL + "/v1beta"})
+			config := opencodeOverrides(g, map[string]string{"anthropic": g.URL + "/v1", "openai": g.URL + "/v1", "google": g.URL + "/v1beta"})
 			config.Permission = opencodeGrant(g, opencodePermission{})
 			return fmt.Sprintf("Merge this into ~/.config/opencode/opencode.json, keeping only the providers that you use:\n\n%s\n", encode(config))
 		},
@@ -31,6 +31,13 @@ type opencodeConfig struct {
 	Model      string                      `json:"model,omitempty"`
 	Provider   map[string]opencodeProvider `json:"provider,omitempty"`
 	Permission opencodePermission          `json:"permission,omitzero"`
+	MCP        map[string]jsontext.Value   `json:"mcp,omitempty"`
+}
+
+type opencodeServer struct {
+	Type    string   `json:"type"`
+	Command []string `json:"command"`
+	Enabled bool     `json:"enabled"`
 }
 
 type opencodeProvider struct {
@@ -47,6 +54,8 @@ type opencodeProvider struct {
 type opencodePermission struct {
 	// Outside is one action for all paths, or an object of actions by pattern.
 	Outside jsontext.Value `json:"external_directory,omitempty"`
+	// Tools is the action for the tools of Weir's MCP server.
+	Tools jsontext.Value `json:"weir_*,omitempty"`
 }
 
 func prepareOpencode(l *Launch) error {
@@ -61,7 +70,7 @@ func prepareOpencode(l *Launch) error {
 	}
 	// These two variables are applied after the user's and the project's files.
 	for name, ours := range map[string]jsontext.Value{
-		"OPENCODE_CONFIG_CONTENT": encode(opencodeURLs(l.redirectProviders(providers, selected))),
+		"OPENCODE_CONFIG_CONTENT": encode(opencodeOverrides(l.gateway, l.redirectProviders(providers, selected))),
 		"OPENCODE_PERMISSION":     encode(opencodeGrant(l.gateway, config.Permission)),
 	} {
 		var theirs jsontext.Value
@@ -157,20 +166,27 @@ func (l *Launch) opencodeProviders(config opencodeConfig, selected string) ([]pr
 	}), nil
 }
 
-func opencodeURLs(urls map[string]string) opencodeConfig {
+// opencodeOverrides returns the settings that give providers their URLs and add g's server.
+func opencodeOverrides(g Gateway, urls map[string]string) opencodeConfig {
 	config := opencodeConfig{Provider: map[string]opencodeProvider{}}
 	for name, url := range urls {
 		var p opencodeProvider
 		p.Options.BaseURL = url
 		config.Provider[name] = p
 	}
+	if g.MCP != nil {
+		config.MCP = map[string]jsontext.Value{mcpName: encode(opencodeServer{"local", g.MCP, true})}
+	}
 	return config
 }
 
-// opencodeGrant returns the rules that open g.Files. The last match wins.
-func opencodeGrant(g Gateway, theirs opencodePermission) opencodePermission {
+// opencodeGrant returns the rules that open g's way back. The last match wins.
+func opencodeGrant(g Gateway, theirs opencodePermission) (ours opencodePermission) {
+	if g.MCP != nil {
+		ours.Tools = encode("allow")
+	}
 	if g.Files == "" {
-		return opencodePermission{}
+		return ours
 	}
 	var rules object
 	if theirs.Outside.Kind() == '"' { // an object would replace this, not extend it
@@ -180,5 +196,6 @@ func opencodeGrant(g Gateway, theirs opencodePermission) opencodePermission {
 		// A star can't be escaped; a question mark at least matches no more than one character.
 		rules = append(rules, member{filepath.Join(strings.ReplaceAll(dir, "*", "?"), "*"), encode("allow")})
 	}
-	return opencodePermission{encode(rules)}
+	ours.Outside = encode(rules)
+	return ours
 }

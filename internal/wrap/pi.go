@@ -24,10 +24,13 @@ func pi() agent {
 				"anthropic": {BaseURL: g.URL},
 				"openai":    {BaseURL: g.URL + "/v1"},
 				"google":    {BaseURL: g.URL + "/v1beta"},
-			}}))
+			}})) + piMCP(g).setup("~/.pi/agent/mcp.json")
 		},
 	}
 }
+
+// piMCP declares the tools to the model, which by default would have to search for them.
+func piMCP(g Gateway) mcpConfig { return g.mcpConfig(mcpServer{Exposure: "direct"}) }
 
 type piModels struct {
 	Providers map[string]piProvider `json:"providers"`
@@ -43,6 +46,9 @@ type piProvider struct {
 // preparePi loads an extension, as pi takes a base URL from no flag or variable.
 // pi asks before no read, so there is nothing to grant.
 func preparePi(l *Launch) error {
+	if l.gateway.MCP != nil && l.has("--no-mcp") {
+		return errors.New("--no-mcp would turn off Weir's MCP server; drop it, or use --recall files")
+	}
 	dir := l.abs(cmp.Or(l.lastFlag("--agent-dir"), l.getenv("PI_CODING_AGENT_DIR"), l.home(".pi", "agent")))
 	builtin := map[string]string{"anthropic": "anthropic-messages", "openai": "openai-responses", "google": "google-generative-ai"}
 	models := piModels{map[string]piProvider{"anthropic": {}, "openai": {}, "google": {}}}
@@ -76,7 +82,7 @@ func preparePi(l *Launch) error {
 		settings.Provider = prefix
 	}
 	urls := l.redirectProviders(providers, cmp.Or(l.lastFlag("--provider"), settings.Provider))
-	l.setenv(vars{"WEIR_PI_URLS": string(encode(urls))})
+	l.setenv(vars{"WEIR_PI_URLS": string(encode(urls)), "WEIR_PI_MCP": string(encode(piMCP(l.gateway).Servers))})
 
 	// Loaded first, it yields to any extension of the user's that sets a URL.
 	path, err := l.writeTemp("weir.ts", piExtension)

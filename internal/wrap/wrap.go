@@ -23,6 +23,9 @@ type Gateway struct {
 	// Files is the absolute path of a folder that the agent may read without
 	// asking. Prepare creates it. If it is empty, nothing is granted.
 	Files string
+	// MCP is the command line of a server that the agent should start and use
+	// without asking, if any.
+	MCP []string
 }
 
 // Launch is a program that is ready to run. The caller must Close it.
@@ -138,10 +141,12 @@ func (l *Launch) Close() error {
 }
 
 // createTemp creates a file that only the user can read and that lasts until
-// Close. A launch has at most one.
+// Close.
 func (l *Launch) createTemp(name string) (f *os.File, err error) {
-	if l.temp, err = os.MkdirTemp("", "weir-wrap-"); err != nil {
-		return nil, err
+	if l.temp == "" {
+		if l.temp, err = os.MkdirTemp("", "weir-wrap-"); err != nil {
+			return nil, err
+		}
 	}
 	return os.OpenFile(filepath.Join(l.temp, name), os.O_WRONLY|os.O_CREATE, 0o600)
 }

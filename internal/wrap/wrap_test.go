@@ -20,9 +20,10 @@ type scene struct {
 	name    string
 	files   map[string]string
 	env     []string
-	dir     string // by default the project
-	store   string // by default "store"
-	command string // split at spaces
+	dir     string   // by default the project
+	store   string   // by default "store"
+	command string   // split at spaces
+	mcp     []string // the server to give the agent, in place of the readable folder
 
 	upstream Upstream
 	args     string   // the arguments to expect, if not empty
@@ -60,8 +61,11 @@ func (s scene) prepare(t *testing.T) (l *Launch, root string, err error) {
 	for _, entry := range s.env {
 		env = append(env, expand(entry, root))
 	}
-	l, err = Prepare(strings.Fields(expand(s.command, root)), env, filepath.Join(root, cmp.Or(s.dir, "home/repo")),
-		Gateway{URL: gatewayURL, Files: filepath.Join(root, cmp.Or(s.store, "store"))})
+	g := Gateway{URL: gatewayURL, MCP: s.mcp}
+	if s.mcp == nil {
+		g.Files = filepath.Join(root, cmp.Or(s.store, "store"))
+	}
+	l, err = Prepare(strings.Fields(expand(s.command, root)), env, filepath.Join(root, cmp.Or(s.dir, "home/repo")), g)
 	if err == nil {
 		t.Cleanup(func() { l.Close() })
 	}
