@@ -35,8 +35,11 @@ func readBody(request *http.Request) (*requestBody, error) {
 		return nil, errTooLarge
 	}
 	b := &requestBody{buffer: buffers.Get().(*bytes.Buffer)}
+	// Histories grow slowly, so doubling would leave half of each buffer idle.
+	if size := int(max(request.ContentLength, 0)) + bytes.MinRead; size > b.buffer.Cap() {
+		b.buffer = bytes.NewBuffer(make([]byte, 0, size+size/16))
+	}
 	b.buffer.Reset()
-	b.buffer.Grow(int(min(max(request.ContentLength, 0), 16<<20)) + bytes.MinRead)
 	if _, err := b.buffer.ReadFrom(io.LimitReader(request.Body, MaxBody+1)); err != nil {
 		return nil, fmt.Errorf("reading the request: %w", err)
 	}

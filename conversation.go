@@ -49,7 +49,7 @@ func Open(o Options, d *wire.Dialect, r wire.Request) (*Conversation, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := e.parse(d, empty.Append(nil, empty.Messages))
+	c, err := e.parse(d, empty.Append(nil, empty.Messages), func() {})
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +88,19 @@ func Resume(ctx context.Context, o Options, id string, d *wire.Dialect, r wire.R
 	return c, nil
 }
 
-func (e *engine) parse(d *wire.Dialect, raw []byte) (*Conversation, error) {
-	body, preamble, messages, err := e.outlines.split(d, raw)
+// parse returns the conversation that a request holds. If much of it is new,
+// it first calls wait.
+func (e *engine) parse(d *wire.Dialect, raw []byte, wait func()) (*Conversation, error) {
+	s := split{outlines: &e.outlines, dialect: d, messages: make([]item, 0, len(raw)/1024)}
+	body, err := d.Split(raw, s.measure)
 	if err != nil {
 		return nil, err
 	}
-	c := &Conversation{engine: e, body: body, preamble: preamble, turns: make(history, 0, len(messages)+1)}
-	c.turns = c.turns.add(messages)
+	if s.size > 1<<20 {
+		wait()
+	}
+	s.finish()
+	c := &Conversation{engine: e, body: body, preamble: s.preamble, turns: make(history, 0, len(s.messages)+1).add(s.messages)}
 	c.recorded = len(c.turns)
 	return c, nil
 }

@@ -43,14 +43,13 @@ func (c *Conversation) key(parts ...any) string {
 // its opening and its first reply. Before there is a reply, it goes by its
 // opening and session, and the first reply to appear takes that log over.
 func (c *Conversation) find(ctx context.Context, mode store.LinkMode) error {
-	opening, _ := c.turns.identify(0, sum{})
+	opening := c.turns.identify(0, sum{})
 	own := c.key("opening", opening, c.session)
 	if len(c.turns) < 2 {
 		c.thread = c.open(own)
 		return nil
 	}
-	replied, _ := c.turns.identify(1, opening)
-	key := c.key("reply", replied)
+	key := c.key("reply", c.turns.identify(1, opening))
 	id, known := c.links.Get(key)
 	if !known {
 		var err error

@@ -25,45 +25,60 @@ func (c *Conversation) follow(ctx context.Context) error {
 			c.turns[i].node, c.turns[i].originals = nil, nil
 		}
 	}
-	parent := c.turns.head()
 	for i := c.turns.logged(); i < len(c.turns); i++ {
-		var under sum
-		if parent != nil {
-			under = parent.id
+		if err := c.match(ctx, i); err != nil {
+			return err
 		}
-		id, shape := c.turns.identify(i, under)
-		t := &c.turns[i]
-		if t.node = c.thread.nodes[id]; t.node == nil && parent != nil {
-			s, err := c.shortening(ctx, i, id, shape)
-			if err != nil {
-				return err
-			}
-			t.node, t.originals = s.child, s.originals
-		}
-		if parent = t.node; parent == nil {
+		if c.turns[i].node == nil {
 			break
 		}
 	}
+	if head := c.turns.head(); head != nil {
+		return c.thread.recallDigest(ctx, head.cut)
+	}
 	return nil
+}
+
+// match finds turn i in the log, if it is there. The turn before it is.
+func (c *Conversation) match(ctx context.Context, i int) error {
+	t := &c.turns[i]
+	if i == 0 {
+		t.node = c.thread.nodes[c.turns.identify(0, sum{})]
+		return nil
+	}
+	parent, bytes := c.turns[i-1].node, fold(t.items)
+	for _, child := range parent.children {
+		if child.bytes == bytes {
+			t.node = child
+			return nil
+		}
+	}
+	id := c.turns.identify(i, parent.id)
+	if t.node = c.thread.nodes[id]; t.node != nil {
+		t.node.bytes = bytes
+		return nil
+	}
+	s, err := c.shortening(ctx, i, id)
+	t.node, t.originals = s.child, s.originals
+	return err
 }
 
 // shortening looks for the logged turn that turn i is the client's shortened
 // copy of. The model's next reply must be the same too, so two conversations
 // that differ in their latest result stay apart whatever it says.
-func (c *Conversation) shortening(ctx context.Context, i int, id, shape sum) (shortening, error) {
+func (c *Conversation) shortening(ctx context.Context, i int, id sum) (shortening, error) {
 	parent := c.turns[i-1].node
 	if i+1 == len(c.turns) {
 		return shortening{}, nil
 	}
 	replied := func(child *node) bool {
-		next, _ := c.turns.identify(i+1, child.id)
-		return c.thread.nodes[next] != nil
+		return c.thread.nodes[c.turns.identify(i+1, child.id)] != nil
 	}
 	if known, ok := parent.shortened[id]; ok && replied(known.child) {
 		return known, nil
 	}
 	for _, child := range parent.children {
-		if child.shape != shape || !replied(child) {
+		if child.shape != c.turns[i].shape() || !replied(child) {
 			continue
 		}
 		for logged, err := range c.thread.read(ctx, []*node{child}) {
@@ -131,8 +146,8 @@ func (c *Conversation) record(ctx context.Context) error {
 	from := c.turns.logged()
 	ids := make([]sum, 0, len(c.turns)-from)
 	for i := from; i < len(c.turns); i++ {
-		id, shape := c.turns.identify(i, parent)
-		t := &store.Turn{ID: id.String(), Shape: shape.String(), Time: c.Now(), Messages: make([]jsontext.Value, len(c.turns[i].items))}
+		id := c.turns.identify(i, parent)
+		t := &store.Turn{ID: id.String(), Shape: c.turns[i].shape().String(), Time: c.Now(), Messages: make([]jsontext.Value, len(c.turns[i].items))}
 		if i > 0 {
 			t.Parent = parent.String()
 		}

@@ -67,17 +67,41 @@ func (h history) head() *node {
 	return nil
 }
 
-// identify returns turn i's id, under its parent's, and its shape. Leading
-// system messages are the system prompt, which clients change.
-func (h history) identify(i int, parent sum) (id, shape sum) {
-	var said, outlined [128]byte
-	sums, shapes := said[:0], outlined[:0]
+// identify returns turn i's id, under its parent's. The opening's system
+// messages are the system prompt, which clients change.
+func (h history) identify(i int, parent sum) sum {
+	sums := [][]byte{parent[:]}
 	for _, it := range h[i].items {
 		if i > 0 || it.role != wire.System {
-			sums, shapes = append(sums, it.sum...), append(shapes, it.shape...)
+			sums = append(sums, it.sum)
 		}
 	}
-	return hashOf(parent[:], sums), hashOf(shapes)
+	return hashOf(sums...)
+}
+
+func (t turn) shape() sum {
+	var shapes [][]byte
+	for _, it := range t.items {
+		shapes = append(shapes, it.shape)
+	}
+	return hashOf(shapes...)
+}
+
+// fold hashes the bytes of items.
+func fold(items []item) (hash uint64) {
+	for _, it := range items {
+		hash = hash*0x9e3779b97f4a7c15 + it.hash
+	}
+	return hash
+}
+
+// forgetDecoded frees what outlining left, which is as large as the request.
+func (h history) forgetDecoded() {
+	for _, t := range h {
+		for i := range t.items {
+			t.items[i].decoded = nil
+		}
+	}
 }
 
 func (t turn) messages(d *wire.Dialect) []wire.Message {

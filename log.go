@@ -44,6 +44,8 @@ type Request struct {
 
 	head *node
 	cut  *cut
+	// fresh is the cut's text, which the thread lets go of.
+	fresh string
 }
 
 // ReadLog reads a conversation from a store.
@@ -54,7 +56,7 @@ func ReadLog(ctx context.Context, s store.Store, ref store.Ref) (*Log, error) {
 	}
 	l := &Log{Ref: ref, engine: e, thread: &thread{store: s, ref: ref}, turns: map[*node]*store.Turn{}, items: map[*node][]item{}}
 	var preamble []wire.Field
-	sent := map[*cut]bool{nil: true}
+	sent, fresh := map[*cut]bool{nil: true}, map[*cut]string{}
 	for entry, err := range s.Read(ctx, ref, store.Cursor{}) {
 		if err == nil {
 			err = l.thread.apply(entry)
@@ -67,10 +69,12 @@ func ReadLog(ctx context.Context, s store.Store, ref store.Ref) (*Log, error) {
 			preamble = append(preamble, wire.Field{Name: entry.Preamble.Name, Value: entry.Preamble.Value})
 		case entry.Turn != nil:
 			l.turns[latest] = entry.Turn
-		case entry.Cut != nil && entry.Cut.Reason != string(view.Rebound):
-			l.Cuts++
+		case entry.Cut != nil:
+			if fresh[l.thread.lines[entry.Cut.Line]] = entry.Cut.Fresh; entry.Cut.Reason != string(view.Rebound) {
+				l.Cuts++
+			}
 		case entry.Request != nil:
-			r := Request{Request: entry.Request, Step: (latest.index + 1) / 2, Hidden: latest.cut.digest().Hidden, Preamble: preamble, head: latest, cut: latest.cut}
+			r := Request{Request: entry.Request, Step: (latest.index + 1) / 2, Hidden: latest.cut.digest().Hidden, Preamble: preamble, head: latest, cut: latest.cut, fresh: fresh[latest.cut]}
 			if !sent[r.cut] {
 				r.Cut, sent[r.cut] = view.Reason(r.cut.Reason), true
 			}
@@ -148,7 +152,9 @@ func (l *Log) View(r Request) (messages []wire.Message) {
 		c.turns = append(c.turns, turn{items: l.items[n], node: n})
 	}
 	defer func(later *cut) { r.head.cut = later }(r.head.cut)
-	r.head.cut = r.cut
+	if r.head.cut = r.cut; r.cut != nil {
+		r.cut.Fresh = r.fresh
+	}
 	for _, raw := range c.render().messages {
 		messages = append(messages, d.Decode(raw))
 	}

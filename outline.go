@@ -1,8 +1,10 @@
 package weir
 
 import (
+	"cmp"
 	"hash/maphash"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -20,6 +22,11 @@ type outline struct {
 	// tokens includes thinking.
 	tokens, thinking int
 	marks            wire.MarkCount
+
+	// ready is set once the fields above are, after which they never change.
+	ready atomic.Bool
+	// next is the message that last followed it.
+	next atomic.Pointer[outline]
 }
 
 // An item is one message of a history, or one field of the preamble.
@@ -47,28 +54,23 @@ type outlines struct {
 	recent, past map[outlineKey]*outline
 }
 
-// An outlineKey finds an outline by its own hash, or by the hashes of the
-// message before it and of its first bytes.
+// An outlineKey finds an outline by the hash of its bytes, or if lead is set,
+// predicts a field or a first message from the hash of its start.
 type outlineKey struct {
-	dialect         *wire.Dialect
-	previous, start uint64
+	dialect *wire.Dialect
+	field   string
+	hash    uint64
+	lead    bool
 }
 
 func (o *outlines) get(key outlineKey) *outline {
 	o.mu.Lock()
-	found, old := o.recent[key], false
-	if found == nil {
-		found, old = o.past[key], true
-	}
-	o.mu.Unlock()
-	if found != nil && old {
-		o.put(key, found)
-	}
-	return found
+	defer o.mu.Unlock()
+	return cmp.Or(o.recent[key], o.past[key])
 }
 
 func (o *outlines) put(key outlineKey, found *outline) {
-	const most = 1 << 17
+	const most = 1 << 16
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.recent == nil || len(o.recent) >= most {
@@ -77,58 +79,70 @@ func (o *outlines) put(key outlineKey, found *outline) {
 	o.recent[key] = found
 }
 
-// split takes a request apart, and outlines its preamble and its messages.
-func (o *outlines) split(d *wire.Dialect, raw []byte) (body *wire.Body, preamble, messages []item, err error) {
-	type miss struct {
-		list  *[]item
-		index int
-		key   outlineKey
+// A split is a request taken apart, whose new messages are yet to be outlined.
+type split struct {
+	*outlines
+	dialect            *wire.Dialect
+	preamble, messages []item
+	// unknown are those of the messages, and size their bytes.
+	unknown []int
+	size    int
+}
+
+// measure is a [wire.Measure] that collects the items.
+func (s *split) measure(field string, rest []byte) (int, error) {
+	var before, found *outline
+	lead := outlineKey{dialect: s.dialect, field: field, lead: true}
+	if field == "" && len(s.messages) > 0 {
+		before = s.messages[len(s.messages)-1].outline
+		found = before.next.Load()
+	} else {
+		lead.hash = maphash.Bytes(s.seed, rest[:min(len(rest), 256)])
+		found = s.get(lead)
 	}
-	var misses []miss
-	var previous uint64
-	body, err = d.Split(raw, func(field string, rest []byte) (int, error) {
-		list, key := &messages, outlineKey{d, previous + 1, maphash.Bytes(o.seed, rest[:min(len(rest), 48)])}
-		if field != "" {
-			list, key.previous = &preamble, maphash.String(o.seed, field)
+	if found == nil || !found.ready.Load() || found.length > len(rest) || found.hash != maphash.Bytes(s.seed, rest[:found.length]) {
+		n, err := wire.Span(rest)
+		if err != nil {
+			return 0, err
 		}
-		found := o.get(key)
-		if found == nil || found.length > len(rest) || found.hash != maphash.Bytes(o.seed, rest[:found.length]) {
-			n, err := wire.Span(rest)
-			if err != nil {
-				return 0, err
-			}
-			found = &outline{length: n, hash: maphash.Bytes(o.seed, rest[:n])}
-			misses = append(misses, miss{list, len(*list), key})
-		}
-		*list = append(*list, item{outline: found, raw: rest[:found.length:found.length]})
-		if field == "" {
-			previous = found.hash
-		}
-		return found.length, nil
-	})
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	each(len(misses), func(i int) {
-		m := misses[i]
-		it := &(*m.list)[m.index]
-		own := outlineKey{dialect: d, start: it.hash}
-		switch seen := o.get(own); {
-		case seen != nil:
-			it.outline = seen
-		case m.list == &preamble:
-			it.tokens, it.marks = tokens.Count(string(it.raw)), wire.Marks(it.raw)
-			shown := hashOf(it.raw)
-			it.sum = shown[:]
+		found = s.outline(field, rest[:n])
+		switch {
+		case !strings.Contains(`{["`, string(rest[:1])): // a number could be the start of a longer one
+		case before != nil:
+			before.next.Store(found)
 		default:
-			it.describe(d)
+			s.put(lead, found)
 		}
-		o.put(own, it.outline)
-		if k := it.raw[0]; k == '{' || k == '[' || k == '"' { // a number could be the start of a longer one
-			o.put(m.key, it.outline)
-		}
-	})
-	return body, preamble, messages, nil
+	}
+	it := item{outline: found, raw: rest[:found.length:found.length]}
+	if field == "" {
+		s.messages = append(s.messages, it)
+	} else {
+		s.preamble = append(s.preamble, it)
+	}
+	return found.length, nil
+}
+
+// outline returns the outline of raw, which for a new message isn't ready yet.
+func (s *split) outline(field string, raw []byte) *outline {
+	key := outlineKey{dialect: s.dialect, field: field, hash: maphash.Bytes(s.seed, raw)}
+	if found := s.get(key); found != nil && found.ready.Load() {
+		return found
+	}
+	found := &outline{length: len(raw), hash: key.hash}
+	if s.put(key, found); field == "" {
+		s.unknown, s.size = append(s.unknown, len(s.messages)), s.size+len(raw)
+		return found
+	}
+	id := hashOf(raw)
+	found.tokens, found.marks, found.sum = tokens.Count(string(raw)), wire.Marks(raw), id[:]
+	found.ready.Store(true)
+	return found
+}
+
+// finish outlines the new messages.
+func (s *split) finish() {
+	each(len(s.unknown), func(i int) { s.messages[s.unknown[i]].describe(s.dialect) })
 }
 
 // items outlines messages that the engine itself encoded.
@@ -154,6 +168,7 @@ func (it *item) describe(d *wire.Dialect) {
 			it.thinking += n
 		}
 	}
+	it.ready.Store(true)
 }
 
 // each calls do for 0 to n-1, on all cores if there are many. A panic reaches the caller.

@@ -94,13 +94,6 @@ func (r *renderer) once(key renderKey, build func() []wire.Message) []item {
 	return items
 }
 
-func fold(hash uint64, items []item) uint64 {
-	for _, it := range items {
-		hash = hash*0x9e3779b97f4a7c15 + it.hash
-	}
-	return hash
-}
-
 // turn returns turn i of the view.
 func (r *renderer) turn(i int) (items []item, edited bool) {
 	t := r.turns[i]
@@ -116,7 +109,7 @@ func (r *renderer) turn(i int) (items []item, edited bool) {
 	if !key.forget && key.edits == 0 && key.cut == nil {
 		return t.items, false
 	}
-	key.items = fold(0, t.items)
+	key.items = fold(t.items)
 	return r.once(key, func() []wire.Message { return r.edit(t, key.forget) }), true
 }
 
@@ -153,7 +146,7 @@ func (r *renderer) edit(t turn, forget bool) []wire.Message {
 // steps. The digest's stable part gets a cache mark if the client uses marks
 // and has one to spare, with the lifetime that the later ones allow.
 func (r *renderer) start(others, later wire.MarkCount) []item {
-	key := renderKey{cut: r.cut, items: fold(0, r.turns[0].items)}
+	key := renderKey{cut: r.cut}
 	own := slices.Clone(r.turns[0].items)
 	for _, n := range r.cut.Pinned {
 		own = slices.Concat(own, r.turns[2*n-1].items, r.turns[2*n].items)
@@ -161,7 +154,7 @@ func (r *renderer) start(others, later wire.MarkCount) []item {
 	for _, it := range own {
 		others = others.Add(it.marks)
 	}
-	if key.items = fold(0, own); others.Count < wire.MaxMarks {
+	if key.items = fold(own); others.Count < wire.MaxMarks {
 		key.mark = later.Longest
 	}
 	return r.once(key, func() []wire.Message {

@@ -1,6 +1,7 @@
 package weir
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,8 @@ type node struct {
 	children  []*node
 	index     int // in its history
 	at        store.Cursor
+	// bytes hashes the form in which a client last sent it, which saves identifying it again.
+	bytes uint64
 	// cut is in force for a request that ends here; it passes to new children.
 	cut      *cut
 	excerpts map[int]string
@@ -67,6 +70,7 @@ type cut struct {
 	*store.Cut
 	previous *cut
 	at       *node
+	logged   store.Cursor
 	// stableTokens is counted when first needed.
 	stableTokens int
 }
@@ -121,8 +125,11 @@ func (t *thread) apply(e *store.Entry) error {
 	case e.Admit != nil && find(e.Admit.Turn):
 		n.excerpts = maps.Clone(e.Admit.Excerpts)
 	case e.Cut != nil && find(e.Cut.Turn) && n.parent != nil && e.Cut.Reuses <= len(n.cut.digest().Stable):
-		c := &cut{Cut: e.Cut, previous: n.cut, at: n}
+		c := &cut{Cut: e.Cut, previous: n.cut, at: n, logged: e.At}
 		c.Stable = slices.Concat(n.cut.digest().Stable[:c.Reuses], c.Stable)
+		if old := c.previous; old != nil && old.previous != nil {
+			old.previous.Fresh = "" // or memory would grow with every cut; see recallDigest
+		}
 		// The parent too, in case the client changes its last message and sends again.
 		n.cut, n.parent.cut, t.lines[c.Line] = c, c, c
 	case e.Request != nil && find(e.Request.Turn):
@@ -132,6 +139,21 @@ func (t *thread) apply(e *store.Entry) error {
 	}
 	t.end = e.End
 	return nil
+}
+
+// recallDigest reads the text of an old cut again, for a history rewound to it.
+func (t *thread) recallDigest(ctx context.Context, c *cut) error {
+	if c == nil || c.Hidden == 0 || c.Fresh != "" {
+		return nil
+	}
+	for e, err := range t.store.Read(ctx, t.ref, c.logged) {
+		if err == nil && e.Cut != nil {
+			c.Fresh = e.Cut.Fresh
+			return nil
+		}
+		return cmp.Or(err, store.ErrGone)
+	}
+	return store.ErrGone
 }
 
 // digest is the zero Digest if there has been no cut.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/weir/weir/store"
@@ -24,6 +25,9 @@ const TroubleHeader = "Weir-Trouble"
 type Transport struct {
 	engine *engine
 	base   http.RoundTripper
+	// heavy bounds the long histories being read for the first time, as after a
+	// restart. Each takes several times its size in memory, and two cores.
+	heavy chan struct{}
 }
 
 // NewTransport returns a Transport that sends through base, or through
@@ -33,7 +37,7 @@ func NewTransport(base http.RoundTripper, o Options) (*Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Transport{e, cmp.Or(base, http.DefaultTransport)}, nil
+	return &Transport{e, cmp.Or(base, http.DefaultTransport), make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}, nil
 }
 
 // An exchange is one request on its way through.
@@ -92,7 +96,13 @@ func (x *exchange) prepare(ctx context.Context) (err error) {
 			err = fmt.Errorf("a bug in Weir: %v\n%s", p, debug.Stack())
 		}
 	}()
-	c, err := x.engine.parse(x.Dialect, x.body.plain)
+	held := false
+	defer func() {
+		if held {
+			<-x.heavy
+		}
+	}()
+	c, err := x.engine.parse(x.Dialect, x.body.plain, func() { x.heavy <- struct{}{}; held = true })
 	if err != nil {
 		x.passed = "the body is not JSON that Weir can read"
 		return nil //nolint:nilerr // judging the body is the provider's job
@@ -120,6 +130,7 @@ func (x *exchange) prepare(ctx context.Context) (err error) {
 			c.warnOfSize(len(x.body.plain))
 		}
 	}
+	c.turns.forgetDecoded()
 	x.conversation = c
 	return err
 }

@@ -93,7 +93,7 @@ func (l *Ledger) Digest(t Terms) (Digest, bool) {
 	}
 	section(&b, "Files changed", l.files.changedList(max(scaled(60), 5)))
 	l.state.render(&b, d.Hidden, share)
-	section(&b, "Working set: parts of files as last seen, with your edits applied", l.workingSet(d.Hidden, min(workingSetTokens, t.Room*3/10)))
+	section(&b, "Working set: parts of files as last seen, with your edits applied, the last changed last", l.workingSet(d.Hidden, min(workingSetTokens, t.Room*3/10)))
 	var recent []string
 	for _, e := range l.steps[max(1, d.Hidden+1-max(scaled(recentSteps), 3)) : d.Hidden+1] {
 		recent = append(recent, e.line)

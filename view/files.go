@@ -24,8 +24,9 @@ type files struct {
 	root string
 	// known holds runs of their lines, the most recently touched last.
 	known []*fragment
-	// quoted counts the steps that edited by quoting old lines.
-	quoted fading
+	// quoted counts the steps that edited by quoting old lines, and recalled
+	// those among them whose lines had not been in a recent step.
+	quoted, recalled fading
 }
 
 // mostLines bounds the text that is followed.

@@ -123,12 +123,15 @@ func (fs *files) change(step int, f *file, c Change) {
 	case c.Kind == Altered:
 		fs.known = slices.DeleteFunc(fs.known, shows)
 	case c.Old != "":
-		fs.quoted.add(step)
-		applied := false
+		applied, seen := false, step
 		for _, k := range slices.Backward(fs.known) {
 			if shows(k) && (c.All || !applied) {
-				applied = k.replace(step, c) || applied
+				found, oldest := k.replace(step, c)
+				applied, seen = applied || found, min(seen, oldest)
 			}
+		}
+		if fs.quoted.add(step); step-seen > 8 {
+			fs.recalled.add(step)
 		}
 		if !applied { // the edit itself shows the lines that it replaces
 			fresh := newFragment(step, []*file{f}, strings.Split(c.Old, "\n"), 0)
@@ -138,8 +141,10 @@ func (fs *files) change(step int, f *file, c Change) {
 	}
 }
 
-// replace makes the edit if f holds its old text.
-func (f *fragment) replace(step int, c Change) (found bool) {
+// replace makes the edit if f holds its old text. oldest is the earliest step
+// in which one of the replaced lines was last seen.
+func (f *fragment) replace(step int, c Change) (found bool, oldest int) {
+	oldest = step
 	text := f.text()
 	var lines []line
 	done, offset := 0, 0 // lines and bytes of the old text that are dealt with
@@ -162,9 +167,12 @@ func (f *fragment) replace(step int, c Change) (found bool) {
 		}
 		lines = append(append(lines, f.lines[done:before]...), fresh.lines...)
 		done, offset, found = before+strings.Count(text[start:end], "\n")+1, end+1, true
+		for _, l := range f.lines[before:done] {
+			oldest = min(oldest, int(l.seen))
+		}
 	}
 	if found {
 		f.lines = append(lines, f.lines[done:]...)
 	}
-	return found
+	return found, oldest
 }

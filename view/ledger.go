@@ -97,15 +97,17 @@ func (l *Ledger) Add(s Step, size int) {
 		}
 	}
 	reply := strings.Join(said, "\n")
+	var sayings []Saying
 	for call, result := range s.Results() {
-		did = append(did, l.addCall(s.N, call, result))
+		a := ActOf(call)
+		did, sayings = append(did, l.addCall(s.N, call, a, result)), append(sayings, inResult(call, a, result)...)
 	}
 	l.state.said(s.N, reply, did == nil)
 	if did == nil && reply != "" {
 		did = []string{"you said: " + reply}
 	}
 	if s.N > 0 && !s.AsksForSummary() {
-		for _, saying := range s.Sayings() {
+		for _, saying := range s.besideResults(sayings) {
 			if saying.Voice != Notice {
 				l.words.add(s.N, saying, reply)
 			} else if summary := between(saying.Text, "<summary>", "</summary>"); summary != "" {
@@ -114,7 +116,10 @@ func (l *Ledger) Add(s Step, size int) {
 		}
 	}
 	for i, d := range did {
-		did[i] = oneLine(l.files.shorten(d), 200/(len(did)+1)+20)
+		call, outcome, _ := strings.Cut(l.files.shorten(d), "\x00")
+		if did[i] = oneLine(call, 200/(len(did)+1)+20); outcome != "" && len(did) == 1 {
+			did[i] += " → " + oneLine(outcome, 60)
+		}
 	}
 	e.line = fmt.Sprintf("%d %s", s.N, prefix(strings.Join(did, "; "), 300))
 	l.steps = append(l.steps, e)
@@ -138,9 +143,10 @@ func isStanding(b wire.Block) bool {
 	return b.Kind == wire.Standing || slices.ContainsFunc(b.Parts, isStanding)
 }
 
-// addCall notes one call and its result, and returns them in a few words.
-func (l *Ledger) addCall(step int, call, result wire.Block) string {
-	a, failed := ActOf(call), Failed(result)
+// addCall notes one call and its result, and returns them in a few words: the
+// call, and after a NUL the last line that a command printed.
+func (l *Ledger) addCall(step int, call wire.Block, a Act, result wire.Block) string {
+	failed := Failed(result)
 	output, _ := cutReminders(result.Text)
 	output = prefix(output, 1<<18) // more was never in view
 	l.wrapped = l.wrapped || strings.HasPrefix(output, "<"+untrusted+">")
@@ -149,7 +155,11 @@ func (l *Ledger) addCall(step int, call, result wire.Block) string {
 	l.names.see(output, sighting{step: step, how: inOutput, file: about})
 	l.state.note(step, call, a, output, failed)
 	if failed {
-		return "failed: " + a.Summary
+		a.Summary = "failed: " + a.Summary
+	}
+	if a.Command != "" && a.Reads == nil {
+		output = strings.TrimSpace(suffix(unwrap(output), 200))
+		return a.Summary + "\x00" + output[strings.LastIndexByte(output, '\n')+1:]
 	}
 	return a.Summary
 }

@@ -88,7 +88,9 @@ type name struct {
 	step int
 	file *file
 	// among is the size of the smallest text that it was in.
-	among            int
+	among int
+	// size is its tokens, once counted.
+	size             int
 	defined, opening bool
 }
 
@@ -150,10 +152,10 @@ func isDefinition(before string) bool {
 
 // worth returns the log odds, for each of its tokens, that a call soon uses the
 // name. The weights come from the same regression as a passage's.
-func (n *name) worth(size, now int) float64 {
+func (n *name) worth(now int) float64 {
 	last := max(n.seen, n.first)
-	return 1.4 + 1.9*is(n.uses > 0) + 0.2*is(n.defined) + 0.25*age(last, n.first) - 0.2*age(now, last) -
-		0.08*math.Log(float64(n.among)) - maturity(now) - 1.5*math.Log(float64(size))
+	return 3.56 + 1.9*is(n.uses > 0) + 0.2*is(n.defined) + 0.25*age(last, n.first) - 0.2*age(now, last) -
+		0.35*math.Log(float64(n.among)) - maturity(now) - 1.5*math.Log(float64(n.size))
 }
 
 // leastNameWorth is where a name's rent equals the look-ups that it saves.
@@ -169,14 +171,15 @@ func (l *Ledger) index(hidden, budget int, shown string) string {
 	type candidate struct {
 		*name
 		word  string
-		size  int
 		worth float64
 	}
 	var all []candidate
 	for word, n := range l.names.all {
 		if !n.opening && n.seen <= hidden && n.first <= hidden && !inView[word] {
-			size := tokens.Count(word)
-			all = append(all, candidate{n, word, size, n.worth(size, len(l.steps)-1)})
+			if n.size == 0 {
+				n.size = tokens.Count(word)
+			}
+			all = append(all, candidate{n, word, n.worth(len(l.steps) - 1)})
 		}
 	}
 	slices.SortFunc(all, func(a, b candidate) int {

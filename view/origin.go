@@ -38,8 +38,13 @@ const (
 // Sayings sorts what came back in a step by origin, in order.
 func (s Step) Sayings() (all []Saying) {
 	for call, result := range s.Results() {
-		all = append(all, inResult(call, result)...)
+		all = append(all, inResult(call, ActOf(call), result)...)
 	}
+	return s.besideResults(all)
+}
+
+// besideResults adds the sayings that aren't in a result.
+func (s Step) besideResults(all []Saying) []Saying {
 	for role, b := range blocks(s.Back) {
 		switch {
 		case b.Kind == wire.Media:
@@ -157,9 +162,8 @@ func isMidTurn(text string) bool {
 	return hasAnyPrefix(text, "The user sent a new message while you were working", "The user sent the following message")
 }
 
-func inResult(call, result wire.Block) (all []Saying) {
+func inResult(call wire.Block, a Act, result wire.Block) (all []Saying) {
 	text, reminders := cutReminders(result.Text)
-	a := ActOf(call)
 	switch refusal := strings.TrimSpace(text); {
 	case hasAnyPrefix(refusal, "The user doesn't want to", "The user rejected permission", "Permission for this tool use was denied",
 		"[Operation Cancelled]", "exec command rejected by user", "patch rejected by user", "rejected by user"):

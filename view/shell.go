@@ -3,9 +3,12 @@ package view
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // shell finds the files that a command prints or changes.
 func (a *Act) shell(dir, command string) {
@@ -16,7 +19,9 @@ func (a *Act) shell(dir, command string) {
 	if !containsAny(command, "cat ", "sed ", "head ", "tail ", "nl ", ">", "tee ", "perl ", "rm ", "mv ", "git ", beginPatch) {
 		return
 	}
-	program, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	program, err := parser.Parse(strings.NewReader(command), "")
 	if err != nil {
 		return
 	}

@@ -59,7 +59,7 @@ func (l *Ledger) workingSet(hidden, budget int) string {
 		}
 	}
 	slices.SortFunc(chosen, func(a, b passage) int {
-		return cmp.Or(strings.Compare(a.label(), b.label()), a.first-b.first, a.index-b.index, a.from-b.from)
+		return cmp.Or(a.files[0].changed-b.files[0].changed, strings.Compare(a.label(), b.label()), a.first-b.first, a.index-b.index, a.from-b.from)
 	})
 
 	var b strings.Builder
@@ -124,8 +124,10 @@ func (l *Ledger) passageOdds(p passage, edits []float64, now int) float64 {
 		}
 	}
 	f := p.files[0]
-	return -4.65 +
-		1.3*math.Log1p(l.files.quoted.at(now)) - // this agent edits by quoting
+	quoted, recalled := l.files.quoted.at(now), l.files.recalled.at(now)
+	return -3.95 +
+		1.3*math.Log1p(quoted) + // this agent edits by quoting
+		0.6*math.Log((recalled+1)/(quoted+3)) - // and goes back to old lines
 		0.72*maturity(now) -
 		0.5*age(now, seen) + 0.7*recency(now, seen) +
 		1.35*edits[middle] + 0.5*is(p.lines[middle].edited > 0) -

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -31,6 +33,7 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("the store can't be written: %w", err)
 		}
+		defer collectEarly()()
 		var tally gateway.Tally
 		o.OnRequest = tally.Add
 		handler, err := gateway.New(gateway.Everywhere(s.Upstream), o)
@@ -55,6 +58,18 @@ func (s *settings) withListen() *settings {
 	s.cmd.Flags().StringVar(&s.Listen, "listen", defaultListen, "the gateway's loopback `address`")
 	config.Mark(s.cmd.Flags(), "listen")
 	return s
+}
+
+// collectEarly has the heap grow by a fifth between collections, not double,
+// since most of it is request bodies that cost nothing to scan. The ballast is
+// never touched, so never resident, and keeps a small heap from collecting often.
+func collectEarly() (done func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	ballast := make([]byte, 48<<20)
+	debug.SetGCPercent(20)
+	return func() { runtime.KeepAlive(ballast) }
 }
 
 // untilSignal ends at the first interrupt, and lets a second one kill the program.
