@@ -222,10 +222,7 @@ func (c *Conversation) peek(ctx context.Context) (*View, error) {
 
 func (c *Conversation) finish(r rendering) *View {
 	v := &View{Messages: r.messages, changed: r.changed, time: c.Now(), limits: c.limits(), size: r.size(), fixed: r.fixed}
-	v.Tokens, v.cold, v.whole = v.limits.scale.Up(v.size), c.cold(v.limits, r.marks), r.fixed-c.turns[0].tokens
-	for i := range c.turns {
-		v.whole += c.turns[i].tokens
-	}
+	v.Tokens, v.cold, v.whole = v.limits.scale.Up(v.size), c.cold(v.limits, r.marks), r.fixed+c.turns[1:].tokens()
 	if v.head = c.turns[len(c.turns)-1].node; v.head != nil && v.head.cut != nil && v.head.cut.at == v.head &&
 		(v.head.answered == nil || v.head.answered.Time.Before(v.head.cut.Time)) {
 		v.Cut = view.Reason(v.head.cut.Reason)

@@ -191,6 +191,7 @@ func (t *thread) newLedger() *view.Ledger {
 func (c *Conversation) writeSteps(ctx context.Context, line string, steps []view.Step, ends []int) error {
 	var text bytes.Buffer
 	from := steps[0].N
+	text.Grow(4 * c.turns[2*from:].tokens())
 	for _, step := range steps {
 		if step.N > ends[len(ends)-1] {
 			break
@@ -198,12 +199,14 @@ func (c *Conversation) writeSteps(ctx context.Context, line string, steps []view
 		files := slices.DeleteFunc(step.Transcribe(&text), func(s view.Section) bool { return s.File == "" })
 		if slices.Contains(ends, step.N) {
 			files, from = append(files, view.Section{File: view.StepsFile(from, step.N), Data: text.Bytes()}), step.N+1
-			text = bytes.Buffer{}
 		}
 		for _, f := range files {
 			if err := c.Store.WriteFile(ctx, c.thread.ref, path.Join(line, f.File), f.Data); err != nil {
 				return err
 			}
+		}
+		if from > step.N {
+			text.Reset()
 		}
 	}
 	return nil

@@ -50,6 +50,13 @@ func (h history) add(items []item) history {
 
 func (h history) endsInReply() bool { return len(h)%2 == 0 }
 
+func (h history) tokens() (n int) {
+	for i := range h {
+		n += h[i].tokens
+	}
+	return n
+}
+
 // logged counts the leading turns that are in the log.
 func (h history) logged() int {
 	n := len(h)

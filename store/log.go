@@ -100,6 +100,15 @@ func openLog(path string, flag int, at Cursor) (file *os.File, size int64, err e
 // leaves the log as it was.
 func (f Folder) Append(_ context.Context, ref Ref, at Cursor, durable bool, entries ...*Entry) error {
 	var lines bytes.Buffer
+	size := 0
+	for _, e := range entries {
+		if size += 256; e.Turn != nil {
+			for _, m := range e.Turn.Messages {
+				size += len(m)
+			}
+		}
+	}
+	lines.Grow(size)
 	next := at
 	for _, e := range entries {
 		before := lines.Len()

@@ -66,8 +66,10 @@ func unwrap(output string) string {
 			output = output[:len(output)-len(suffix(output, 200))+i]
 		}
 	}
-	if i := strings.LastIndex(output, "\n\n["); i >= 0 && strings.HasSuffix(output, " to continue]") || strings.HasSuffix(output, " to continue.]") {
-		output = output[:max(i, 0)]
+	if strings.Contains(suffix(output, 15), " to continue") {
+		if i := strings.LastIndex(output, "\n\n["); i >= 0 {
+			return output[:i]
+		}
 	}
 	return output
 }

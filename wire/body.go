@@ -16,7 +16,7 @@ type Body struct {
 	MaxTokens int
 	// Held names the field by which the server holds the history, if one does.
 	Held string
-	// Messages is nil if the request has no list of them.
+	// Messages is nil if the request has no list of them, or a Measure was given them.
 	Messages [][]byte
 	// Preamble holds the system prompt and the tools, where they are fields.
 	Preamble []Field
@@ -40,7 +40,8 @@ type Measure func(field string, rest []byte) (int, error)
 // Split takes a request apart. It calls measure, if not nil, for each message
 // and each field of the preamble, in the order of the body.
 func (d *Dialect) Split(raw []byte, measure Measure) (*Body, error) {
-	if measure == nil {
+	collects := measure == nil
+	if collects {
 		measure = func(_ string, rest []byte) (int, error) { return Span(rest) }
 	}
 	b := &Body{Dialect: d}
@@ -52,7 +53,9 @@ func (d *Dialect) Split(raw []byte, measure Measure) (*Body, error) {
 		case name == d.history && bytes.HasPrefix(rest, []byte("[")):
 			n, err = walk(rest, '[', func(_ string, rest []byte) (int, error) {
 				n, err := measure("", rest)
-				b.Messages = append(b.Messages, rest[:n:n])
+				if collects {
+					b.Messages = append(b.Messages, rest[:n:n])
+				}
 				return n, err
 			})
 			b.before, b.after = raw[:len(raw)-len(rest)], rest[n:]

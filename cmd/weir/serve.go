@@ -60,15 +60,15 @@ func (s *settings) withListen() *settings {
 	return s
 }
 
-// collectEarly has the heap grow by a fifth between collections, not double,
+// collectEarly has the heap grow by a seventh between collections, not double,
 // since most of it is request bodies that cost nothing to scan. The ballast is
 // never touched, so never resident, and keeps a small heap from collecting often.
 func collectEarly() (done func()) {
 	if os.Getenv("GOGC") != "" {
 		return func() {}
 	}
-	ballast := make([]byte, 48<<20)
-	debug.SetGCPercent(20)
+	ballast := make([]byte, 32<<20)
+	debug.SetGCPercent(15)
 	return func() { runtime.KeepAlive(ballast) }
 }
 
