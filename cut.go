@@ -1,7 +1,6 @@
 package weir
 
 import (
-	"bytes"
 	"context"
 	"path"
 	"slices"
@@ -96,8 +95,10 @@ func (c *Conversation) cut(ctx context.Context, l limits, r rendering, decide fu
 		return nil
 	}
 	if c.Recall == RecallFiles {
-		if err := c.writeSteps(ctx, entry.Line, steps, append(terms.Earlier, digest.Hidden)); err != nil {
-			return err
+		for _, f := range book.Files(steps, append(terms.Earlier, digest.Hidden)) {
+			if err := c.Store.WriteFile(ctx, c.thread.ref, path.Join(entry.Line, f.File), f.Data); err != nil {
+				return err
+			}
 		}
 	}
 	entry.Reason, entry.Digest = string(reason), store.Digest(digest)
@@ -185,29 +186,4 @@ func (t *thread) newLedger() *view.Ledger {
 		carried[i] = view.Saying{Text: s.Text, Asked: s.Asked}
 	}
 	return view.NewLedger(carried)
-}
-
-// writeSteps stores steps as text, in a file for each cut that ends among them.
-func (c *Conversation) writeSteps(ctx context.Context, line string, steps []view.Step, ends []int) error {
-	var text bytes.Buffer
-	from := steps[0].N
-	text.Grow(4 * c.turns[2*from:].tokens())
-	for _, step := range steps {
-		if step.N > ends[len(ends)-1] {
-			break
-		}
-		files := slices.DeleteFunc(step.Transcribe(&text), func(s view.Section) bool { return s.File == "" })
-		if slices.Contains(ends, step.N) {
-			files, from = append(files, view.Section{File: view.StepsFile(from, step.N), Data: text.Bytes()}), step.N+1
-		}
-		for _, f := range files {
-			if err := c.Store.WriteFile(ctx, c.thread.ref, path.Join(line, f.File), f.Data); err != nil {
-				return err
-			}
-		}
-		if from > step.N {
-			text.Reset()
-		}
-	}
-	return nil
 }

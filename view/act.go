@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/weir/weir/wire"
@@ -18,7 +19,9 @@ type Act struct {
 	// Reads are the files whose text is the result.
 	Reads []string
 	// Whole is set if the read asks for all of one file.
-	Whole   bool
+	Whole bool
+	// From is the line at which the read starts, if the call says.
+	From    int
 	Changes []Change
 
 	AsksUser   bool
@@ -90,7 +93,7 @@ func ActOf(call wire.Block) Act {
 
 	about := cmp.Or(a.Command, in.get("pattern", "query", "url", "skill", "description", "subject"), file)
 	if about == "" && a.Changes != nil {
-		about = a.Changes[0].Path
+		about = "changed " + a.Changes[0].Path
 	}
 	a.Summary = strings.TrimSpace(call.Name + " " + prefix(cmp.Or(about, call.Text), 600))
 	return a
@@ -132,6 +135,7 @@ func (a *Act) fileTool(verb, file string, in args) {
 	case containsAny(verb, "read", "view", "open", "cat "):
 		a.Reads = []string{file}
 		a.Whole = in.get("offset", "limit", "startline", "endline", "viewrange", "pages", "head", "tail") == ""
+		a.From, _ = strconv.Atoi(in.get("offset", "startline"))
 	case writes && !strings.Contains(verb, "append"):
 		a.Changes = []Change{{Path: file, Kind: Written, Text: text}}
 	case containsAny(verb, "edit", "write", "insert", "append", "delete", "replace"):

@@ -57,9 +57,6 @@ func (d Digest) Message(mark wire.Mark) wire.Message {
 	return m
 }
 
-// StepsFile names the file that holds the steps that one cut hid.
-func StepsFile(from, to int) string { return fmt.Sprintf("steps-%d-%d.txt", from, to) }
-
 // Digest cuts the history added so far. It reports false if no step can go.
 //
 // Nothing that came back in the last step is in the digest, so it also serves
@@ -75,9 +72,11 @@ func (l *Ledger) Digest(t Terms) (Digest, bool) {
 	d.Pinned, d.Opens = l.pinned(d.Hidden, t.KeepsReasoning)
 
 	d.Stable = []string{prompt("intro", nil)}
+	var files []string
 	from := 0
 	for _, to := range append(slices.Clone(t.Earlier), d.Hidden) {
-		where := t.Way.to(StepsFile(max(from, 1), to), "")
+		files = append(files, stepsFile(max(from, 1), to))
+		where := t.Way.to(files[len(files)-1], "")
 		if t.Way.Dir == "" && t.Way.Exists() {
 			where = "the saved step" // the handle changes with each cut, and this text must not
 		}
@@ -106,9 +105,9 @@ func (l *Ledger) Digest(t Terms) (Digest, bool) {
 	}
 	d.Fresh = l.words.repeats(d.Hidden) + tagged("data", "", data) + prompt("way back", struct {
 		WayBack
-		Hidden int
-		Newest string
-	}{t.Way, d.Hidden, StepsFile(done+1, d.Hidden)})
+		Hidden          int
+		Newest, Earlier string
+	}{t.Way, d.Hidden, files[len(files)-1], strings.Join(files[max(0, len(files)-5):len(files)-1], ", ")})
 	return d, true
 }
 

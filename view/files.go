@@ -95,7 +95,7 @@ func (fs *files) note(step int, a Act, output string, failed bool) *file {
 	switch lines, first := fileText(output); {
 	case failed:
 	case read != nil:
-		fs.learn(newFragment(step, read, lines, first), a.Whole)
+		fs.learn(newFragment(step, read, lines, cmp.Or(first, max(a.From, 0), int(is(a.Whole)))), a.Whole)
 	case len(about) == 1 && a.Command == "" && first > 0: // an editor's echo of the lines it changed
 		fs.learn(newFragment(step, about, lines, first), false)
 	}

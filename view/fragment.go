@@ -95,7 +95,7 @@ func (f *fragment) less(fresh *fragment, anchors map[string]int) (rest []*fragme
 	if from < 0 {
 		// The same lines with other text: the file changed behind the agent's back.
 		if f.first > 0 && fresh.first > 0 && fresh.files[0].changed <= f.read &&
-			min(f.first+len(f.lines), fresh.first+len(fresh.lines))-max(f.first, fresh.first) > 0 {
+			min(f.first+len(f.lines), fresh.first+len(fresh.lines))-max(f.first, fresh.first) > 5 {
 			return nil
 		}
 		return []*fragment{f}

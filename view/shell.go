@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -32,7 +33,9 @@ func (a *Act) shell(dir, command string) {
 	if a.Reads = slices.Compact(a.Reads); s.noisy {
 		a.Reads = nil
 	}
-	a.Whole = len(a.Reads) == 1 && !s.partial
+	if a.Whole = len(a.Reads) == 1 && !s.partial; s.prints > 1 {
+		a.From = 0
+	}
 }
 
 type shellWalk struct {
@@ -40,6 +43,7 @@ type shellWalk struct {
 	source, dir string
 	// noisy is set if anything but files' text is printed, partial if not all of it is.
 	noisy, partial bool
+	prints         int
 }
 
 // statement follows one command. piped is set if its input is another's output.
@@ -111,6 +115,9 @@ func (s *shellWalk) program(name string, words []string, piped bool) {
 		s.alter(operands[1:]...)
 	case name == "sed" && len(operands) > 0 && strings.Trim(operands[0], "0123456789,;$p ") == "":
 		s.partial = true
+		if first, _, _ := strings.Cut(operands[0], ","); !strings.Contains(operands[0], ";") {
+			s.From, _ = strconv.Atoi(first)
+		}
 		s.print(operands[1:])
 	case name == "cat" || name == "nl" || name == "head" || name == "tail":
 		s.partial = s.partial || name == "head" || name == "tail"
@@ -122,7 +129,7 @@ func (s *shellWalk) program(name string, words []string, piped bool) {
 
 func (s *shellWalk) print(files []string) {
 	for _, file := range files {
-		s.Reads = append(s.Reads, resolve(s.dir, file))
+		s.Reads, s.prints = append(s.Reads, resolve(s.dir, file)), s.prints+1
 		s.noisy = s.noisy || !isPath(file)
 	}
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -15,7 +16,7 @@ type Section struct {
 	Title, Text string
 	// Result is its position among the step's results, from 1, or 0 if it is none.
 	Result int
-	// File and Data are set for an image or a document.
+	// File and Data are set for what is saved apart, such as an image.
 	File string
 	Data []byte
 }
@@ -69,6 +70,47 @@ func (s Step) Transcribe(w *bytes.Buffer) []Section {
 		}
 	}
 	return sections
+}
+
+// stepsFile names the file that holds the steps that one cut hid.
+func stepsFile(from, to int) string { return fmt.Sprintf("steps-%d-%d.txt", from, to) }
+
+// Files returns what a way back through files holds of steps: their text, in
+// a file for each cut that ends among them, and their attachments. ends holds
+// the Hidden of every cut of the history.
+func (l *Ledger) Files(steps []Step, ends []int) (files []Section) {
+	earlier := ""
+	for i, to := range ends {
+		from := 1
+		if i > 0 {
+			from = ends[i-1] + 1
+		}
+		if first := steps[0].N; from >= first {
+			files = append(files, l.transcript(steps[from-first:to-first+1], earlier)...)
+		}
+		earlier = stepsFile(from, to)
+	}
+	return files
+}
+
+// transcript starts the file with its contents, for an agent that can read but not grep.
+func (l *Ledger) transcript(steps []Step, earlier string) (files []Section) {
+	var contents, text bytes.Buffer
+	fmt.Fprintf(&contents, "Contents. The steps before these are in %s.\n", cmp.Or(earlier, "no file"))
+	size := 0
+	for _, e := range l.steps[steps[0].N:][:len(steps)] {
+		size += 4 * e.tokens
+	}
+	text.Grow(size)
+	line := len(steps) + 2
+	for _, s := range steps {
+		fmt.Fprintf(&contents, "line %d: step %s\n", line, oneLine(l.steps[s.N].line, 80))
+		before := text.Len()
+		files = append(files, slices.DeleteFunc(s.Transcribe(&text), func(s Section) bool { return s.File == "" })...)
+		line += bytes.Count(text.Bytes()[before:], []byte("\n"))
+	}
+	name := stepsFile(steps[0].N, steps[len(steps)-1].N)
+	return append(files, Section{File: name, Data: append(contents.Bytes(), text.Bytes()...)})
 }
 
 func callText(input string) string {

@@ -262,3 +262,23 @@ func FuzzSayings(f *testing.F) {
 		}
 	})
 }
+
+func TestContentsGiveEachStepsLine(t *testing.T) {
+	h := newHistory()
+	var steps []view.Step
+	for n := 1; n <= 6; n++ {
+		steps = append(steps, step(n, call("Bash", "command", "make\nall"), source(1, n, "", "")))
+		h.Add(steps[n-1], 10)
+	}
+	files := h.Files(steps[2:], []int{2, 5})
+	lines := strings.Split(string(files[0].Data), "\n")
+	if len(files) != 1 || files[0].File != "steps-3-5.txt" || !strings.Contains(lines[0], "steps-1-2.txt") {
+		t.Fatalf("%d files, the first %s:\n%s", len(files), files[0].File, files[0].Data)
+	}
+	for _, entry := range lines[1:4] {
+		var line, n int
+		if _, err := fmt.Sscanf(entry, "line %d: step %d", &line, &n); err != nil || lines[line-1] != fmt.Sprintf("=== step %d ===", n) {
+			t.Errorf("%q is wrong: %v", entry, err)
+		}
+	}
+}
