@@ -22,7 +22,12 @@ const (
 )
 
 // Offline is a launcher for [Main] that leaves loopback as the only network.
-var Offline = []string{"unshare", "-rn", "sh", "-ec", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up; exec "$@"`, "sh"}
+// The second unshare gives back the user's own id: Codex names a temporary
+// folder by it, and would otherwise meet the real root's.
+var Offline = []string{
+	"unshare", "-rn", "sh", "-ec", `PATH=$PATH:/usr/sbin:/sbin ip link set lo up; exec "$@"`, "sh",
+	"unshare", fmt.Sprint("--map-user=", os.Getuid()), fmt.Sprint("--map-group=", os.Getgid()),
+}
 
 // Main builds weir, then runs the tests again under launcher with an empty
 // environment, so that nothing they start can find a real key.

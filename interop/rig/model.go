@@ -30,6 +30,8 @@ type Model struct {
 	Requests, Calls, Cuts int
 	// Breaks describes each request that neither extended the last nor was a cut.
 	Breaks []string
+	// Excused is how many refused requests the client is known to cause by itself.
+	Excused int
 
 	t        *testing.T
 	requests chan *weirtest.Request
@@ -108,14 +110,15 @@ func (m *Model) Say(text string, calls ...weirtest.Call) {
 }
 
 // Finish gives the last reply, and returns the client's output once it has
-// exited. The provider must have refused nothing and dropped no reasoning.
+// exited. The provider must have refused only what is excused, and dropped no
+// reasoning.
 func (m *Model) Finish(text string) string {
 	m.t.Helper()
 	m.reply(text, nil)
 	if r := m.next(); r != nil {
 		m.t.Fatalf("the client asks again after the last reply: %s", r.Prompt())
 	}
-	if totals := m.Provider.Totals(); m.err != nil || totals.Rejected > 0 || totals.Dropped > 0 {
+	if totals := m.Provider.Totals(); m.err != nil || totals.Rejected != m.Excused || totals.Dropped > 0 {
 		m.t.Fatalf("exit: %v; dropped reasoning: %d; refused: %q\n%s", m.err, totals.Dropped, totals.Rejections, m.lastOutput())
 	}
 	return m.output

@@ -77,7 +77,7 @@ func each(t *testing.T, prefix string, test func(*testing.T, setup)) {
 // converse has the client read notes, two at a time, through several cuts. It
 // returns the tokens that the provider billed, which the client must have seen too.
 func (s setup) converse(m *rig.Model, client rig.Client) (billed int) {
-	const steps = 24
+	const steps = 32
 	m.Start(client)
 	for step := range steps {
 		var calls []weirtest.Call
