@@ -37,6 +37,8 @@ type Settings struct {
 // Trusted are the settings that say where data and credentials go, which a
 // repository's own file can't set.
 type Trusted struct {
+	Embeddings Embeddings `toml:"embeddings"`
+
 	Store    string `toml:"store"`
 	Upstream string `toml:"upstream"`
 	Listen   string `toml:"listen"`
