@@ -122,8 +122,11 @@ func (k *task) readBack() {
 
 	k.wantHidden(buried)
 	dir := rig.Find(k.t, k.Digest, `saved whole in (\S+),`)
-	newest := filepath.Join(dir, rig.Find(k.t, k.Digest, `the newest is (\S+)\.`))
-	rig.Want(k.t, k.Use(k.read(newest, 1, 20)), "=== step ")
+	newest := filepath.Join(dir, rig.Find(k.t, k.Digest, `the newest is (\S+\.txt)`))
+	var line, step int
+	_, err := fmt.Sscanf(rig.Find(k.t, k.Use(k.read(newest, 1, 10)), `(?s).*(line \d+: step \d+)`), "line %d: step %d", &line, &step)
+	rig.Must(k.t, err)
+	rig.Want(k.t, k.Use(k.read(newest, line, 1)), fmt.Sprintf("=== step %d ===", step))
 	rig.Want(k.t, k.Use(k.search(dir, "ferry leaves")), buried)
 }
 
