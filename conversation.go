@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
-	"time"
 
 	"github.com/weir/weir/store"
 	"github.com/weir/weir/view"
@@ -19,6 +17,11 @@ import (
 //
 // It keeps in memory only the messages that are in view.
 type Conversation struct {
+	// Handover, if set, is asked for a note when a cut is about to be made and
+	// the cache is still warm. It gets the view that is ending, and must not
+	// use the Conversation. The note joins the digest as the model's own.
+	Handover func(ctx context.Context, ending *View) (note string)
+
 	*engine
 	thread   *thread
 	body     *wire.Body
@@ -57,37 +60,6 @@ func Open(o Options, d *wire.Dialect, r wire.Request) (*Conversation, error) {
 	return c, nil
 }
 
-// Resume opens the conversation with that id, as it was last left.
-func Resume(ctx context.Context, o Options, id string, d *wire.Dialect, r wire.Request) (*Conversation, error) {
-	c, err := Open(o, d, r)
-	if err != nil {
-		return nil, err
-	}
-	c.thread = c.open(id)
-	switch err := c.thread.catchUp(ctx); {
-	case err != nil:
-		return nil, err
-	case c.thread.latest == nil:
-		return nil, fmt.Errorf("this project has no conversation %s", id)
-	case c.thread.start.Dialect != d.Name:
-		return nil, fmt.Errorf("conversation %s is in the %s dialect, not %s", id, c.thread.start.Dialect, d.Name)
-	}
-	path := c.thread.latest.path()
-	c.turns = make(history, 0, len(path))
-	for messages, err := range c.thread.read(ctx, path) {
-		if err != nil {
-			return nil, err
-		}
-		t := turn{items: c.outlines.items(d, messages...), node: path[len(c.turns)]}
-		for _, it := range t.items {
-			t.tokens += it.tokens
-		}
-		c.turns = append(c.turns, t)
-	}
-	c.release()
-	return c, nil
-}
-
 // parse returns the conversation that a request holds. If much of it is new,
 // it first calls wait.
 func (e *engine) parse(d *wire.Dialect, raw []byte, wait func()) (*Conversation, error) {
@@ -115,31 +87,12 @@ func (c *Conversation) ID() string { return c.thread.ref.ID }
 //
 // After an error the messages are still in the history, and are logged by a later call.
 func (c *Conversation) Append(ctx context.Context, messages ...wire.Message) error {
-	c.turns = c.turns.add(c.outlines.items(c.body.Dialect, messages...))
+	d, last := c.body.Dialect, len(c.turns)-1
+	if last >= 0 && len(messages) > 0 && !c.turns.endsInReply() && messages[0].Role != wire.Assistant {
+		messages, c.turns = append(c.turns[last].messages(d), messages...), c.turns[:last]
+	}
+	c.turns = c.turns.add(c.outlines.items(d, d.Join(messages)...))
 	return c.update(ctx, func() error { return nil })
-}
-
-// A View is one request, ready to send.
-type View struct {
-	// Body is the whole request.
-	Body []byte
-	// Messages is its history.
-	Messages [][]byte
-	// Tokens estimates its size in the model's tokens.
-	Tokens int
-	// Cut is the reason, if a cut was made for it.
-	Cut view.Reason
-	// Trouble is what kept Weir from logging or cutting. The view is then the
-	// last committed one plus the new messages, and is still valid.
-	Trouble error
-
-	changed bool
-	head    *node
-	time    time.Time
-	limits  limits
-	// size, whole and fixed are the o200k sizes of the view, the history and the preamble.
-	size, whole, fixed int
-	cold               bool
 }
 
 // An UnreadableError means that the log can't be read, so no valid view can be made.
@@ -218,33 +171,6 @@ func (c *Conversation) peek(ctx context.Context) (*View, error) {
 	v := c.finish(c.render())
 	v.head, v.Cut = nil, view.NoCut
 	return v, nil
-}
-
-func (c *Conversation) finish(r rendering) *View {
-	v := &View{Messages: r.messages, changed: r.changed, time: c.Now(), limits: c.limits(), size: r.size(), fixed: r.fixed}
-	v.Tokens, v.cold, v.whole = v.limits.scale.Up(v.size), c.cold(v.limits, r.marks), r.fixed+c.turns[1:].tokens()
-	if v.head = c.turns[len(c.turns)-1].node; v.head != nil && v.head.cut != nil && v.head.cut.at == v.head &&
-		(v.head.answered == nil || v.head.answered.Time.Before(v.head.cut.Time)) {
-		v.Cut = view.Reason(v.head.cut.Reason)
-	}
-	if r.changed || !c.borrowed {
-		v.Body = c.body.Append(nil, r.messages)
-	}
-	if v.Cut != view.NoCut && !c.borrowed {
-		c.release()
-	}
-	return v
-}
-
-// release drops the messages that the cut in force hides.
-func (c *Conversation) release() {
-	digest := c.turns.head().cut.digest()
-	for n := 1; n <= digest.Hidden; n++ {
-		if !slices.Contains(digest.Pinned, n) {
-			c.turns[2*n-1].items, c.turns[2*n].items = nil, nil
-		}
-	}
-	c.recorded = len(c.turns)
 }
 
 // update logs the history and runs do, holding the thread. It starts again when

@@ -101,6 +101,9 @@ func (c *Conversation) cut(ctx context.Context, l limits, r rendering, decide fu
 			}
 		}
 	}
+	if c.Handover != nil && reason != view.ColdCache && reason != view.TooLong {
+		digest.AddNote(c.Handover(ctx, c.finish(r)))
+	}
 	entry.Reason, entry.Digest = string(reason), store.Digest(digest)
 	if err := c.commitCut(ctx, entry); err != nil {
 		return err

@@ -102,6 +102,16 @@ func fold(items []item) (hash uint64) {
 	return hash
 }
 
+// release drops the messages that a cut hides, from a turn on.
+func (h history) release(from int, c *cut) {
+	digest := c.digest()
+	for i := max(from, 1); i < len(h) && i <= 2*digest.Hidden; i++ {
+		if !slices.Contains(digest.Pinned, (i+1)/2) {
+			h[i].items = nil
+		}
+	}
+}
+
 // forgetDecoded frees what outlining left, which is as large as the request.
 func (h history) forgetDecoded() {
 	for _, t := range h {

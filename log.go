@@ -56,6 +56,7 @@ func ReadLog(ctx context.Context, s store.Store, ref store.Ref) (*Log, error) {
 	}
 	l := &Log{Ref: ref, engine: e, thread: &thread{store: s, ref: ref}, turns: map[*node]*store.Turn{}, items: map[*node][]item{}}
 	var preamble []wire.Field
+	var end *node
 	sent, fresh := map[*cut]bool{nil: true}, map[*cut]string{}
 	for entry, err := range s.Read(ctx, ref, store.Cursor{}) {
 		if err == nil {
@@ -68,7 +69,9 @@ func ReadLog(ctx context.Context, s store.Store, ref store.Ref) (*Log, error) {
 			preamble = slices.DeleteFunc(slices.Clone(preamble), func(f wire.Field) bool { return f.Name == entry.Preamble.Name })
 			preamble = append(preamble, wire.Field{Name: entry.Preamble.Name, Value: entry.Preamble.Value})
 		case entry.Turn != nil:
-			l.turns[latest] = entry.Turn
+			l.turns[latest], end = entry.Turn, latest
+		case entry.Rewind != "":
+			end = latest
 		case entry.Cut != nil:
 			if fresh[l.thread.lines[entry.Cut.Line]] = entry.Cut.Fresh; entry.Cut.Reason != string(view.Rebound) {
 				l.Cuts++
@@ -84,8 +87,9 @@ func ReadLog(ctx context.Context, s store.Store, ref store.Ref) (*Log, error) {
 	if l.Start = l.thread.start; l.thread.latest == nil {
 		return nil, fmt.Errorf("conversation %s holds no message", ref.ID)
 	}
-	l.tips = slices.DeleteFunc(slices.Collect(maps.Keys(l.turns)), func(n *node) bool { return n.children != nil })
+	l.tips = slices.DeleteFunc(slices.Collect(maps.Keys(l.turns)), func(n *node) bool { return n.children != nil || n == end })
 	slices.SortFunc(l.tips, func(a, b *node) int { return int(a.at.Offset - b.at.Offset) })
+	l.tips = append(l.tips, end)
 	return l, nil
 }
 

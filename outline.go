@@ -107,7 +107,7 @@ func (s *split) measure(field string, rest []byte) (int, error) {
 		}
 		found = s.outline(field, rest[:n])
 		switch {
-		case !strings.Contains(`{["`, string(rest[:1])): // a number could be the start of a longer one
+		case strings.IndexByte(`{["`, rest[0]) < 0: // a number could be the start of a longer one
 		case before != nil:
 			before.next.Store(found)
 		default:

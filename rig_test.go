@@ -272,15 +272,21 @@ func (a *agent) workUntil(cuts int) *agent {
 	return a
 }
 
+// An answer is a response whose body has been read.
+type answer struct {
+	StatusCode int
+	Header     http.Header
+}
+
 // post sends a body as it is.
-func (a *agent) post(body []byte) (*http.Response, string) {
+func (a *agent) post(body []byte) (answer, string) {
 	a.rig.t.Helper()
 	response, err := a.Post(context.Background(), body)
 	check(a.rig.t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	check(a.rig.t, err)
-	return response, string(text)
+	return answer{response.StatusCode, response.Header}, string(text)
 }
 
 func (a *agent) body() []byte {

@@ -32,7 +32,7 @@ type logState struct {
 	end   store.Cursor
 	start *store.Start
 	nodes map[sum]*node
-	// latest is the turn that was last logged or sent.
+	// latest is the turn that was last logged, sent or rewound to.
 	latest   *node
 	preamble map[string]sum
 	// lines holds the last cut that wrote to each folder of steps.
@@ -134,6 +134,8 @@ func (t *thread) apply(e *store.Entry) error {
 		n.cut, n.parent.cut, t.lines[c.Line] = c, c, c
 	case e.Request != nil && find(e.Request.Turn):
 		n.answered, t.latest = e.Request, n
+	case e.Rewind != "" && find(e.Rewind):
+		t.latest = n
 	default:
 		return fmt.Errorf("the log of %s is damaged at byte %d: the entry there fits nowhere", t.ref.ID, e.At.Offset)
 	}

@@ -188,7 +188,7 @@ func (x *exchange) reporter(ctx context.Context) func(reply []byte) {
 		}
 	}
 	t, v := x.conversation.thread, *x.view
-	v.Body, v.Messages = nil, nil
+	v.Body, v.Messages, v.body = nil, nil, nil
 	return func(reply []byte) {
 		if err := e.report(ctx, t, model, &v, d.Usage(reply)); err != nil {
 			e.Logger.Warn("the usage was not logged", "conversation", t.ref.ID, "error", err)

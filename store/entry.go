@@ -8,7 +8,7 @@ import (
 	"github.com/weir/weir/wire"
 )
 
-// An Entry is one record of a log. Exactly one of its pointers is set.
+// An Entry is one record of a log. Exactly one of its logged fields is set.
 type Entry struct {
 	Start    *Start    `json:"start,omitzero"`
 	Preamble *Preamble `json:"preamble,omitzero"`
@@ -16,6 +16,8 @@ type Entry struct {
 	Admit    *Admit    `json:"admit,omitzero"`
 	Cut      *Cut      `json:"cut,omitzero"`
 	Request  *Request  `json:"request,omitzero"`
+	// Rewind is the turn at which the conversation now stands.
+	Rewind string `json:"rewind,omitzero"`
 
 	// At and End are the cursors before and after it.
 	At  Cursor `json:"-"`

@@ -57,6 +57,13 @@ func (d Digest) Message(mark wire.Mark) wire.Message {
 	return m
 }
 
+// AddNote puts the model's own hand-over note after the user's words.
+func (d *Digest) AddNote(note string) {
+	if note != "" {
+		d.Fresh = fence("data", "your own hand-over note, written just before this cut", clip(note, 1000)) + d.Fresh
+	}
+}
+
 // Digest cuts the history added so far. It reports false if no step can go.
 //
 // Nothing that came back in the last step is in the digest, so it also serves

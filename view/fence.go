@@ -12,6 +12,12 @@ func fence(tag, attributes, text string) string {
 	return tagged(tag, attributes, defang(text))
 }
 
+// Reminder wraps an instruction from the agent's own program, as clients do. The
+// text may come from a repository, and can't break out.
+func Reminder(text string) string {
+	return openReminder + "\n" + defang(strings.TrimSpace(text)) + "\n" + shutReminder
+}
+
 func tagged(tag, attributes, text string) string {
 	if attributes != "" {
 		attributes = " " + attributes

@@ -48,7 +48,8 @@ func (c chat) encode(m Message) (messages [][]byte) {
 		switch b.Kind {
 		case Result:
 			result := parse(b.raw)
-			if result == nil {
+			if result == nil { // a tool's message takes only text, so its pictures follow as the user's
+				said, b.Parts = append(said, b.Parts...), nil
 				result = object{{"role", marshal("tool")}, {"tool_call_id", marshal(b.CallID)}}
 			}
 			messages = append(messages, result.with("content", encodeResult(b, result.get("content"), c.encodePart)).bytes())

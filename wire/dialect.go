@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // A Dialect is one provider API.
@@ -33,6 +34,7 @@ type codec interface {
 	// usage updates u from a response, or from one event of a stream.
 	usage(o object, u *Usage)
 	failure(status int, text string) any
+	assembly() assembly
 }
 
 // The dialects.
@@ -88,9 +90,25 @@ func (d *Dialect) Encode(m Message) [][]byte {
 // WithoutThinking returns the model's message less its reasoning.
 func (d *Dialect) WithoutThinking(m Message) Message { return d.forget(m) }
 
+// Portable returns what any dialect can be sent of m: all but its reasoning and
+// what only its own provider understands.
+func (m Message) Portable() Message {
+	return Message{Role: m.Role, Blocks: portable(m.Blocks)}
+}
+
+func portable(blocks []Block) (kept []Block) {
+	for _, b := range blocks {
+		if b.Kind == Call || b.Kind == Result || b.Kind == Text && strings.TrimSpace(b.Text) != "" || b.Data != "" {
+			b.raw, b.Parts = nil, portable(b.Parts)
+			kept = append(kept, b)
+		}
+	}
+	return kept
+}
+
 // Join merges the neighbours that the dialect can't take apart.
 func (d *Dialect) Join(messages []Message) (joined []Message) {
-	isResult := func(b Block) bool { return b.Kind == Result }
+	isResult := func(b Block) bool { return b.Kind == Result && d == Chat } // which sends each alone
 	for _, m := range messages {
 		last := len(joined) - 1
 		if last < 0 || m.Role != d.merges || joined[last].Role != m.Role ||

@@ -73,7 +73,9 @@ func (g gemini) encodePart(b Block) []byte {
 	}
 	switch b.Kind {
 	case Call:
-		return object{{"functionCall", named(b.ID).with("args", objectOrEmpty(b.Text)).bytes()}}.bytes()
+		// The model didn't make this call, so it has no signature of its own.
+		call := named(b.ID).with("args", objectOrEmpty(b.Text))
+		return object{{"functionCall", call.bytes()}, {"thoughtSignature", marshal("skip_thought_signature_validator")}}.bytes()
 	case Result:
 		o := parse(b.raw)
 		field, key := spelled(o, "functionResponse"), "output"

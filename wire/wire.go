@@ -118,3 +118,8 @@ type Usage struct {
 	// Output includes reasoning.
 	Output int `json:"output"`
 }
+
+// Add returns the sum of two.
+func (u Usage) Add(o Usage) Usage {
+	return Usage{u.Input + o.Input, u.CacheRead + o.CacheRead, u.CacheWrite + o.CacheWrite, u.LongWrite + o.LongWrite, u.Output + o.Output}
+}

@@ -166,3 +166,21 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+// Whatever a server streams, the reply is JSON that can be sent back.
+func FuzzReadStream(f *testing.F) {
+	f.Add(`{"type":"content_block_start","content_block":{"type":"tool_use","id":"1","input":{}}}|{"type":"content_block_delta","delta":{"partial_json":"{\"a"}}|{"type":"message_stop"}`)
+	f.Add(`{"type":"response.output_item.done","item":{"type":"function_call","arguments":"["}}|{"type":"response.completed"}`)
+	f.Add(`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"t"}}]},"finish_reason":"stop"}]}|[DONE]`)
+	f.Add(`{"candidates":[{"content":{"parts":[{"text":"a"},{"text":"b"}]},"finishReason":"STOP"}]}|{"error":{"message":"x"}}`)
+	f.Fuzz(func(t *testing.T, events string) {
+		for _, d := range dialects {
+			reply, _ := d.ReadStream(strings.NewReader("data: "+strings.ReplaceAll(events, "|", "\r\n\r\ndata:")), func(wire.Delta) {})
+			for _, m := range reply.Messages {
+				if raw := d.Encode(m)[0]; !jsontext.Value(raw).IsValid(wire.Lenient) {
+					t.Fatalf("%s made %s", d.Name, raw)
+				}
+			}
+		}
+	})
+}
