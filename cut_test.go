@@ -201,3 +201,15 @@ func TestDiskGrowsWithTheConversation(t *testing.T) {
 		t.Errorf("four times the steps took %d bytes, against %d", large, small)
 	}
 }
+
+// With its own search tool, a provider reports the prompt once for each round.
+func TestOneInflatedReportStartsNoCut(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, defaults)
+	a := r.agent(wire.Anthropic, "Work.").work(20)
+	r.provider.Scale = 200 // for the blocks that it has yet to count
+	a.work(1)
+	if a.work(1); r.cuts() > 0 {
+		t.Errorf("cut after a report of %d", r.provider.Totals().Peak)
+	}
+}

@@ -174,3 +174,25 @@ func TestRecoveryIsTriedOnce(t *testing.T) {
 		t.Errorf("after %d requests: %v", r.provider.Totals().Requests-before, err)
 	}
 }
+
+func TestAStoreThatCantBeMadeIsNotInTheWay(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	check(t, os.WriteFile(r.dir, nil, 0o600))
+	r.agent(wire.Anthropic, "Work.").work(3)
+	inOrder(t, r.logged(), "level=WARN", r.dir)
+}
+
+func TestALogDamagedAtItsStartCanBeForgotten(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	a := r.agent(wire.Chat, "Work.").work(2)
+	check(t, os.WriteFile(r.logPath(), []byte("?\n"), 0o600))
+	infos, err := r.options.Store.List(t.Context())
+	if err == nil || len(infos) != 1 {
+		t.Fatalf("listed %v, %v", infos, err)
+	}
+	check(t, r.options.Store.Forget(t.Context(), infos[0].Ref))
+	r.restart()
+	a.work(1)
+}

@@ -27,13 +27,7 @@ func (c *Conversation) limits() limits {
 	if c.window > 0 {
 		l.model.Window = c.window
 	}
-	if l.scale.Ratio = l.model.Scale; l.last != nil && l.last.Model == c.body.Model {
-		counted := l.last.View
-		if c.Shadow {
-			counted = l.last.Whole
-		}
-		l.scale = l.scale.Calibrate(counted, l.last.Usage.Input)
-	}
+	l.scale = c.calibrate(tokens.Scale{Ratio: l.model.Scale}, head)
 	// Leave room for the reply, and for the error of an estimate.
 	window := l.model.Window
 	ceiling := min(c.Ceiling, window-window/10-min(c.body.MaxTokens, window/4))
@@ -42,6 +36,31 @@ func (c *Conversation) limits() limits {
 	}
 	l.ceiling = l.scale.Down(ceiling)
 	return l
+}
+
+// calibrate scales by the lower of the last two reports, since a provider that
+// runs its own tools reports the prompt once for each of their rounds.
+func (c *Conversation) calibrate(usual tokens.Scale, head *node) tokens.Scale {
+	scale, reports := usual, 0
+	for n := head; n != nil && reports < 2; n = n.parent {
+		r := n.answered
+		if r == nil {
+			continue
+		}
+		if r.Model != c.body.Model {
+			break
+		}
+		counted := r.View
+		if c.Shadow {
+			counted = r.Whole
+		}
+		// Two reports that roughly agree are the same scale, and the later is the more exact.
+		if s := usual.Calibrate(counted, r.Usage.Input); reports == 0 || scale.Up(counted) > s.Up(counted)*3/2 {
+			scale = s
+		}
+		reports++
+	}
+	return scale
 }
 
 // cold reports whether the cache is known to hold nothing of this history.

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -66,6 +69,9 @@ func (f Folder) Prepare(project string) error {
 	return locked(filepath.Join(f.ProjectDir(project), linksDir), func() error { return nil })
 }
 
+// absent reports whether an error means that there is no such file.
+func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+
 // locked runs do while no other process or goroutine holds dir, which it makes.
 func locked(dir string, do func() error) error {
 	lock := flock.New(filepath.Join(dir, ".lock"))
@@ -87,7 +93,7 @@ func (f Folder) Link(_ context.Context, project, key, value string, mode LinkMod
 	path := filepath.Join(f.ProjectDir(project), linksDir, filepath.Base(key))
 	var current []byte
 	read := func() (err error) {
-		if current, err = os.ReadFile(path); errors.Is(err, fs.ErrNotExist) {
+		if current, err = os.ReadFile(path); absent(err) {
 			return nil
 		}
 		return err
@@ -157,8 +163,8 @@ func syncDirs(dirs ...string) error {
 	return nil
 }
 
-// List implements [Store]. A log too damaged to name its project is an error,
-// given beside the rest.
+// List implements [Store]. A log too damaged to name its project is listed with
+// none, so that it can be forgotten, and is also an error.
 func (f Folder) List(context.Context) (all []Info, err error) {
 	paths, _ := fs.Glob(os.DirFS(cmp.Or(string(f), ".")), "*/*/"+logName) // the pattern is valid
 	for _, path := range paths {
@@ -168,10 +174,11 @@ func (f Folder) List(context.Context) (all []Info, err error) {
 			continue // deleted meanwhile
 		}
 		for e, readErr := range readLog(path, Cursor{}) {
+			info := Info{Ref{ID: filepath.Base(filepath.Dir(path))}, stat.ModTime(), stat.Size()}
 			if readErr == nil {
-				all = append(all, Info{Ref{e.Start.Project, filepath.Base(filepath.Dir(path))}, stat.ModTime(), stat.Size()})
+				info.Project = e.Start.Project
 			}
-			err = errors.Join(err, readErr)
+			all, err = append(all, info), errors.Join(err, readErr)
 			break
 		}
 	}
@@ -179,26 +186,32 @@ func (f Folder) List(context.Context) (all []Info, err error) {
 	return all, err
 }
 
-// Forget implements [Store].
+// Forget implements [Store]. Ids are unique across projects, so it needs no Project.
 func (f Folder) Forget(_ context.Context, refs ...Ref) error {
-	projects := map[string]bool{}
+	ids := map[string]bool{}
 	for _, ref := range refs {
-		if !filepath.IsLocal(ref.ID) || ref.ID == "." {
+		if _, err := hex.DecodeString(ref.ID); err != nil || ref.ID == "" {
 			return fmt.Errorf("%q is not a conversation's id", ref.ID)
 		}
-		if err := os.RemoveAll(f.Dir(ref)); err != nil {
-			return err
-		}
-		projects[f.ProjectDir(ref.Project)] = true
+		ids[ref.ID] = true
 	}
-	for project := range projects {
-		links, _ := os.ReadDir(filepath.Join(project, linksDir)) // a project needs none
-		for _, link := range links {
-			path := filepath.Join(project, linksDir, link.Name())
-			id, _ := os.ReadFile(path)
-			if slices.ContainsFunc(refs, func(r Ref) bool { return r.ID == string(id) || r.ID == link.Name() }) {
-				os.Remove(path)
-			}
+	root := os.DirFS(cmp.Or(string(f), "."))
+	logs, _ := fs.Glob(root, "*/*/"+logName) // both patterns are valid
+	links, _ := fs.Glob(root, "*/"+linksDir+"/*")
+	var doomed []string
+	for _, log := range logs {
+		if ids[path.Base(path.Dir(log))] {
+			doomed = append(doomed, path.Dir(log))
+		}
+	}
+	for _, link := range links {
+		if to, _ := fs.ReadFile(root, link); ids[string(to)] || ids[path.Base(link)] {
+			doomed = append(doomed, link)
+		}
+	}
+	for _, name := range doomed {
+		if err := os.RemoveAll(filepath.Join(string(f), name)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -27,7 +27,7 @@ func (f Folder) Read(_ context.Context, ref Ref, from Cursor) iter.Seq2[*Entry, 
 func readLog(path string, at Cursor) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
 		file, size, err := openLog(path, os.O_RDONLY, at)
-		if errors.Is(err, fs.ErrNotExist) {
+		if absent(err) && at.Offset == 0 {
 			return
 		}
 		if err != nil {
