@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -60,10 +61,10 @@ var builtin = sync.OnceValue(func() (t Table) {
 // gets its family's cautious defaults.
 func (t Table) Lookup(name string) Model {
 	name = normal(name)
-	m := t.inherit(name, builtin().inherit(name, Model{}))
+	m := t.inherit(name, builtin().inherit(name, Model{}, true), false)
 	if m.Input == 0 {
 		if kin := relative(name); kin != "" {
-			k := builtin().inherit(kin, Model{})
+			k := builtin().inherit(kin, Model{}, true)
 			m.Input, m.Output, m.Read, m.Guessed = k.Input, k.Output, k.Read, true
 		}
 	}
@@ -79,7 +80,7 @@ func normal(name string) string {
 	return strings.ReplaceAll(name, ".", "-")
 }
 
-func (t Table) inherit(name string, m Model) Model {
+func (t Table) inherit(name string, m Model, builtIn bool) Model {
 	var prefixes []string
 	for prefix := range t {
 		if strings.HasPrefix(name, normal(prefix)) {
@@ -89,6 +90,11 @@ func (t Table) inherit(name string, m Model) Model {
 	slices.SortFunc(prefixes, func(a, b string) int { return cmp.Or(len(normal(a))-len(normal(b)), strings.Compare(a, b)) })
 	for _, prefix := range prefixes {
 		o := t[prefix]
+		// A number after a version is a later version, unless it is as long as a date.
+		next, _, _ := strings.Cut(strings.TrimPrefix(name[len(normal(prefix)):], "-"), "-")
+		if n, err := strconv.Atoi(next); builtIn && err == nil && n < 100 {
+			o.Input, o.Output = 0, 0
+		}
 		m = Model{
 			Window: cmp.Or(o.Window, m.Window), Scale: cmp.Or(o.Scale, m.Scale),
 			Input: cmp.Or(o.Input, m.Input), Output: cmp.Or(o.Output, m.Output),
