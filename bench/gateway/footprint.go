@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,21 +18,23 @@ import (
 	"github.com/weir/weir/wire"
 )
 
-// memory measures the gateway's peak while ten clients send at once and never pause.
+// memory measures the gateway's peak under ten clients that never pause.
 func (b *bench) memory(ctx context.Context) error {
 	const size = 4 * mb
-	report.Header("Ten conversations at once, to "+byteSize(size)+" each", "Peak resident")
+	report.Header("Ten conversations, to "+byteSize(size)+" each", "Requests at once", "Peak resident")
+	const grown, resumed = "grown from their first step", "first seen near their full size"
 	for _, load := range []struct {
-		name string
-		from int
-	}{{"grown from their first step", 0}, {"first seen near their full size", size - 200*kb}} {
+		name         string
+		from, atOnce int
+	}{{grown, 0, 1}, {grown, 0, 10}, {resumed, size - 200*kb, 1}, {resumed, size - 200*kb, 10}} {
 		err := b.withWeir(ctx, func(p *proxy) error {
+			p.client.Transport = &http.Transport{MaxConnsPerHost: load.atOnce, MaxIdleConnsPerHost: load.atOnce}
 			if err := b.crowd(ctx, p, 10, load.from, size); err != nil {
 				return err
 			}
 			peak, err := peakResident(p.process.Process.Pid)
 			if err == nil {
-				report.Row(load.name, byteSize(peak))
+				report.Row(load.name, strconv.Itoa(load.atOnce), byteSize(peak))
 			}
 			return err
 		})

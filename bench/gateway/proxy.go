@@ -52,7 +52,7 @@ func (b *bench) with(ctx context.Context, contestants []contestant, do func(...*
 	var proxies []*proxy
 	for _, c := range contestants {
 		u := newUpstream()
-		p := &proxy{contestant: c, url: u.URL, upstream: u, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}}
+		p := &proxy{contestant: c, url: u.URL, upstream: u, client: &http.Client{Transport: &http.Transport{}}}
 		defer p.stop()
 		if c.command != nil {
 			if err := p.launch(ctx, b.dir); err != nil {

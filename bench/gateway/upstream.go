@@ -16,8 +16,8 @@ const bytesPerToken = 4
 
 // An upstream is the least that a proxy takes for a provider. It reads each
 // body without parsing it, and gives the reply that it was told to expect, with
-// the usage of a cache that holds the previous request. It serves one
-// conversation at a time.
+// the usage of a cache that holds the previous request. Conversations that
+// overlap may get one another's replies and cache figures.
 type upstream struct {
 	*httptest.Server
 
