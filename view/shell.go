@@ -1,6 +1,7 @@
 package view
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,10 @@ func (a *Act) shell(dir, command string) {
 	a.Command = strings.TrimSpace(command)
 	if lead, rest, ok := strings.Cut(a.Command, " && "); ok && strings.HasPrefix(lead, "cd ") {
 		a.Command = rest
+	}
+	if strings.Contains(command, "Get-Content") {
+		a.powerShell(dir, command)
+		return
 	}
 	if !containsAny(command, "cat ", "sed ", "head ", "tail ", "nl ", ">", "tee ", "perl ", "rm ", "mv ", "git ", beginPatch) {
 		return
@@ -35,6 +40,18 @@ func (a *Act) shell(dir, command string) {
 	}
 	if a.Whole = len(a.Reads) == 1 && !s.partial; s.prints > 1 {
 		a.From = 0
+	}
+}
+
+var getContent = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`Get-Content(?: +-(?:Encoding|TotalCount|Tail) +\w+| +-\w+)* +(?:"([^"$]+)"|'([^']+)'|([^\s|;)$"'-][^\s|;)]*))`)
+})
+
+// powerShell finds the file that a command prints, if it does no more than that.
+func (a *Act) powerShell(dir, command string) {
+	found := getContent().FindAllStringSubmatch(command, 2)
+	if len(found) == 1 && !containsAny(command, "Select-String", "Where-Object", "Measure-", "Convert", "Set-Content", "-replace", "-match", ".Count", ".Length") {
+		a.Reads = []string{resolve(dir, strings.Join(found[0][1:], ""))}
 	}
 }
 

@@ -89,6 +89,8 @@ func TestActOf(t *testing.T) {
 		{call("shell", `{"command":["bash","-lc","cd src && head -n 20 'a b.go' 2>/dev/null; cat c.go"]}`), "src/a b.go src/c.go", nil},
 		{call("Bash", "command", "cat a.log | grep x"), "", nil},
 		{call("Bash", "command", "make 2>&1 | tail -5"), "", nil},
+		{call("shell", "command", `Get-Content -Encoding UTF8 -Path "src\가 나.ts" | Select-Object -First 80`), "src/가 나.ts", nil},
+		{call("shell", "command", `(Get-Content a.ts) -replace 'a','b' | Set-Content a.ts`), "", nil},
 		{call("Bash", "command", "cat *.go"), "", nil},
 		{call("Bash", "command", "sed -i 's/a/b/' a.go"), "", altered("a.go")},
 		{call("Bash", "command", "git checkout -- a.go"), "", altered("a.go")},

@@ -125,7 +125,7 @@ func (l *Ledger) passageOdds(p passage, edits []float64, now int) float64 {
 	}
 	f := p.files[0]
 	quoted, recalled := l.files.quoted.at(now), l.files.recalled.at(now)
-	return -3.95 +
+	return -3.8 +
 		1.3*math.Log1p(quoted) + // this agent edits by quoting
 		0.6*math.Log((recalled+1)/(quoted+3)) - // and goes back to old lines
 		0.72*maturity(now) -
