@@ -79,7 +79,7 @@ func (a *Analysis) rereads(results []*Item) []Finding {
 
 // staleCopies finds two kinds of clash: an edit that failed on text from a copy
 // that an earlier edit had outdated, and a copy in the window of which much is
-// no longer so. Any edit outdates a line or two, which models take in their stride.
+// no longer so or that a whole newer one contradicts. Any edit outdates a line or two, which models take in their stride.
 func (a *Analysis) staleCopies(at int, results []*Item) []Finding {
 	type copyOf struct {
 		*Item
@@ -105,7 +105,7 @@ func (a *Analysis) staleCopies(at int, results []*Item) []Finding {
 					if outdate(c.lines, c.gone, change) {
 						c.edits = withOnce(c.edits, it)
 					}
-				} else if line := firstIn(change.Old, c.gone); line != "" && c.In(it.Before-1) {
+				} else if line := firstIn(change.Old, c.gone); line != "" && c.In(it.Before-1) && deniesText(it.Text) {
 					f.Evidence = append(f.Evidence, Evidence{it.Before, fmt.Sprintf("%s: the edit at request %d failed on %q, read at request %d and since replaced",
 						Short(change.Path), it.Before-1, term.Line(line, 50), c.Before-1)})
 					break
@@ -116,13 +116,21 @@ func (a *Analysis) staleCopies(at int, results []*Item) []Finding {
 	slices.SortStableFunc(all, func(a, b *copyOf) int { return len(b.gone) - len(a.gone) })
 	told := map[string]bool{}
 	for _, c := range all {
-		if c.In(at) && !told[c.File()] && len(c.gone) > 0 && (len(c.gone) >= 30 || len(c.gone)*3 >= len(c.lines)) {
+		copies := byFile[c.File()]
+		newer := copies[len(copies)-1]
+		rivalled := len(c.edits) > 0 && newer.Act.Whole && newer.In(at) && newer.Before > c.edits[0].Before
+		if c.In(at) && !told[c.File()] && len(c.gone) > 0 && (len(c.gone) >= 30 || c.Act.Whole && (rivalled || len(c.gone)*3 >= len(c.lines))) {
 			told[c.File()] = true
 			f.Evidence = append(f.Evidence, Evidence{c.Before, fmt.Sprintf("%s: %d of the %d lines read at request %d were replaced at %s",
 				Short(c.File()), len(c.gone), len(c.lines), c.Before-1, madeAt(c.edits))})
 		}
 	}
 	return found(f)
+}
+
+// deniesText tells an edit that failed for want of its old text from one that found it twice.
+func deniesText(result string) bool {
+	return containsAny(strings.ToLower(result), "not found", "could not find", "failed to find", "did not appear")
 }
 
 func setOf(text string) map[string]bool {

@@ -121,11 +121,14 @@ func (a *Analysis) changingPrefix(at int, misses []Miss) []Finding {
 		Kind: "changing_prefix", Harm: "waste",
 		Remedy: "Keep times, counters and lists that change out of the system prompt and the tools, and only ever append to the history.",
 	}
-	missAt := map[int]Miss{}
+	missAt, turnMisses := map[int]Miss{}, 0
 	for _, m := range misses {
-		missAt[m.Request] = m
+		if missAt[m.Request] = m; m.Cause == NewTurn && m.Request <= at {
+			turnMisses++
+		}
 	}
 	dollars, run := 0.0, 0
+	mostTurns := turnMisses >= 2*often && 3*turnMisses >= a.Frames[at-1].Turn
 	for n := 2; n <= at; n++ {
 		now, last, miss := a.Frames[n-1], a.Frames[n-2], missAt[n]
 		if run++; miss.Cause != Unexplained && miss.Cause != NewTurn {
@@ -139,6 +142,8 @@ func (a *Analysis) changingPrefix(at int, misses []Miss) []Finding {
 			what = "the system prompt changed at " + strconv.Quote(firstChange(a.items[last.Prompt][0].Text, a.items[now.Prompt][0].Text))
 		case miss.Cause == Rewritten || miss.Cause == AfterCut && now.Cut == logs.Clearing:
 			what = miss.Why
+		case miss.Cause == NewTurn && mostTurns:
+			what = fmt.Sprintf("%s tokens missed the cache as a turn began, as in many turns here", term.Tokens(miss.Tokens))
 		case run >= often:
 			what = fmt.Sprintf("the cache had missed %d times running", run)
 		default:

@@ -28,7 +28,7 @@ func (s *Screen) Heading(title, remark string) {
 	s.Linef("\n%s", strings.TrimSpace(s.In(term.Bold, title)+"  "+s.In(term.Dim, remark)))
 }
 
-// Wrap adds text as indented lines that fit, and makes it safe.
+// Wrap adds text as indented lines that fit, and makes it safe. A dash in indent marks the first.
 func (s *Screen) Wrap(indent string, look term.Look, text string) {
 	line := ""
 	flush := func() {
@@ -36,7 +36,7 @@ func (s *Screen) Wrap(indent string, look term.Look, text string) {
 			line = s.In(look, line)
 		}
 		s.Linef("%s%s", indent, line)
-		line = ""
+		line, indent = "", strings.Replace(indent, "-", " ", 1)
 	}
 	for word := range strings.FieldsSeq(term.Safe(text)) {
 		if line != "" && len([]rune(indent+line+word)) >= s.Columns {
@@ -98,7 +98,7 @@ func (s *Screen) Report(r Report) {
 			s.Linef("")
 		}
 		s.Wrap("  ", term.Yellow, f.Title+" ("+f.Harm+")")
-		Top(s, f.Evidence, 3, "    ", func(e Evidence) { s.Wrap("    ", "", e.Text) })
+		Top(s, f.Evidence, 3, "    ", func(e Evidence) { s.Wrap("    - ", "", e.Text) })
 		s.Wrap("    ", term.Dim, "Remedy: "+f.Remedy)
 	}
 }
@@ -123,7 +123,7 @@ func (s *Screen) window(w Window) {
 		s.Linef("  %-18s %6s  %s", p.Name, term.Tokens(p.Tokens), s.bar(float64(p.Tokens), float64(w.Tokens)))
 	}
 	if len(w.Parts) > 0 && w.Parts[0].Name == Unlogged.String() && w.Parts[0].Tokens > 1000 {
-		s.Wrap("  ", term.Dim, "Not in the log: tools, a system prompt or instruction files that the client sends but doesn't record.")
+		s.Wrap("  ", term.Dim, "Not in the log: what the client sends but doesn't record, such as tools and its system prompt.")
 	}
 	for i, shares := range [][]Share{w.ByTool, w.ByFile} {
 		if len(shares) > 0 {
@@ -135,7 +135,7 @@ func (s *Screen) window(w Window) {
 	}
 	s.Heading("Heaviest items", "")
 	Top(s, w.Heaviest, 5, "  ", func(h Heavy) {
-		s.Linef("  %6s  %s  %s", term.Tokens(h.Tokens), s.In(term.Dim, fmt.Sprintf("%-13s from %-4d", strings.TrimSuffix(h.Kind.String(), " files"), h.Since)), term.Line(h.Label, s.Columns-36))
+		s.Linef("  %6s  %s  %s", term.Tokens(h.Tokens), s.In(term.Dim, fmt.Sprintf("%-17s from %-4d", h.Kind, h.Since)), term.Line(h.Label, s.Columns-40))
 	})
 }
 

@@ -47,7 +47,7 @@ func loops(results []*Item) []Finding {
 		switch {
 		case it.Act.Changes != nil && !it.Failed:
 			clear(t.open)
-		case !containsAny(strings.ToLower(it.Label), "sleep", "wait", "stdin", "taskoutput", "bashoutput", "poll"):
+		case !containsAny(strings.ToLower(it.Label), "sleep", "wait", "stdin", "taskoutput", "bashoutput", "poll", `"keystrokes":""`, `"keystrokes": ""`):
 			t.add(it.Tool+it.Call.Text+steady(it.Text), it, 4)
 		}
 	}

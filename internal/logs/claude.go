@@ -3,6 +3,7 @@ package logs
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,14 +62,36 @@ type claudeReader struct {
 	subagent bool
 	// usage is the last that was read: most lines repeat it.
 	usage jsontext.Value
+	// early holds, by their parent, results that were logged just before their call.
+	early map[string][]func()
 }
 
 func readClaude(c *Conversation, f file) {
 	r := claudeReader{
 		Conversation: c, places: map[string]claudePlace{}, messages: map[string]*Message{},
-		requests: map[string]*Request{}, shapes: map[string]jsontext.Value{},
+		requests: map[string]*Request{}, shapes: map[string]jsontext.Value{}, early: map[string][]func(){},
 	}
-	each(c, f, r.line)
+	each(c, f, func(l *claudeLine, at record) {
+		if _, known := r.places[l.parent()]; l.Type == "user" && !known && f.comesSoon(at, `"uuid":`+string(l.Parent)) {
+			r.early[l.parent()] = append(r.early[l.parent()], func() { r.line(l, at) })
+			return
+		}
+		r.line(l, at)
+		for _, read := range r.early[l.UUID] {
+			read()
+		}
+		delete(r.early, l.UUID)
+	})
+}
+
+func (l *claudeLine) parent() string { return string(bytes.Trim(l.Parent, `"`)) }
+
+// comesSoon reports whether one of the few records after r is whole and has a member.
+func (f file) comesSoon(r record, member string) bool {
+	i, _ := slices.BinarySearchFunc(f.records, r.line+1, func(r record, line int) int { return r.line - line })
+	return strings.HasSuffix(member, `"`) && slices.ContainsFunc(f.records[i:min(i+8, len(f.records))], func(r record) bool {
+		return bytes.Contains(r.raw, []byte(member)) && jsontext.Value(r.raw).IsValid(wire.Lenient)
+	})
 }
 
 func (c *claudeReader) line(l *claudeLine, r record) {
@@ -113,7 +136,7 @@ func (c *claudeReader) line(l *claudeLine, r record) {
 
 // follow moves to a line's parent, if that is on another branch.
 func (c *claudeReader) follow(l *claudeLine) {
-	place, known := c.places[string(bytes.Trim(l.Parent, `"`))]
+	place, known := c.places[l.parent()]
 	isRoot := string(l.Parent) == "null" && l.Type != "system" && c.Next.Cut != Compaction
 	if (known || isRoot) && place.turn != c.turn && l.Type != "progress" {
 		c.moveTo(place.window)

@@ -97,6 +97,8 @@ type Request struct {
 	Model string
 	// Usage is zero if none was reported.
 	Usage wire.Usage
+	// Otherwise is set in Weir's store: its estimate for the whole history, or in shadow for the view.
+	Otherwise wire.Usage
 	// Tools and Prompt precede the window. They are nil if the log lacks them or has them in the window.
 	Tools, Prompt *Message
 	Window        *Window

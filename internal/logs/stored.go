@@ -124,7 +124,8 @@ func (c *storedReader) request(r weir.Request, turns []string) {
 			c.Requests[n-1].Reply = append(c.Requests[n-1].Reply, m)
 		}
 	}
-	c.ask(stamp(r.Time), r.Model).Usage = r.Usage
+	request := c.ask(stamp(r.Time), r.Model)
+	request.Usage, request.Otherwise = r.Usage, r.Otherwise
 }
 
 // viewed returns what the model got in a request, split before each reply.

@@ -49,7 +49,7 @@ func (sum Sum) Print(s *inspect.Screen) {
 		sum.Conversations[0].print(s)
 	} else {
 		const row = "%8s %9s %9s %6s %13s  %s"
-		s.Linef("%s", s.In(term.Dim, fmt.Sprintf(row, "REQUESTS", "AS RUN", "WITH WEIR", "", "PEAK", "LOG")))
+		s.Linef("%s", s.In(term.Dim, fmt.Sprintf(row, "REQUESTS", "WITHOUT", "WITH WEIR", "", "PEAK", "LOG")))
 		inspect.Top(s, sum.Conversations, 15, "", func(r Result) {
 			s.Linef(row, term.Number(r.Requests), inspect.Price(r.Without.Dollars), inspect.Price(r.With.Dollars), change(r.Without.Dollars, r.With.Dollars),
 				term.Tokens(r.Without.Peak)+" → "+term.Tokens(r.With.Peak), term.Line(filepath.Base(r.Source), max(s.Columns-51, 20)))
@@ -62,7 +62,7 @@ func (sum Sum) Print(s *inspect.Screen) {
 	tokens := func(name string, without, with int) {
 		row(name, term.Tokens(without), term.Tokens(with), change(float64(without), float64(with)))
 	}
-	row("", "as run", "with Weir", "")
+	row("", "without", "with Weir", "")
 	row("bill", inspect.Price(sum.Without.Dollars), inspect.Price(sum.With.Dollars), change(sum.Without.Dollars, sum.With.Dollars))
 	tokens("mean context", sum.Without.Input/max(sum.Requests, 1), sum.With.Input/max(sum.Requests, 1))
 	tokens("peak context", sum.Without.Peak, sum.With.Peak)
@@ -84,9 +84,11 @@ func (sum Sum) Print(s *inspect.Screen) {
 }
 
 func (r Result) print(s *inspect.Screen) {
-	s.Title(r.Logged)
+	if s.Title(r.Logged); r.Managed {
+		s.Linef("It already ran through Weir, so the estimate is of the run without.")
+	}
 	if r.Requests > 1 {
-		s.Heading("Context of each request", "█ with Weir  ░ as run")
+		s.Heading("Context of each request", "█ with Weir  ░ without")
 		s.WriteString(s.Chart(r.With.Growth, r.Without.Growth, s.Columns-10, 8))
 	}
 	if r.Cuts != nil {

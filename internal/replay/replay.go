@@ -5,7 +5,6 @@ package replay
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -57,6 +56,8 @@ type Result struct {
 	With    Side     `json:"with_weir"`
 	Cuts    []Cut    `json:"cuts"`
 	Lookups []Lookup `json:"lookups"`
+	// Managed is set if the conversation did run through Weir: With is then as reported, and Without the estimate.
+	Managed bool `json:"ran_through_weir"`
 	// Logged is the conversation as `weir inspect` sums it up.
 	Logged inspect.Overview `json:"logged"`
 }
@@ -70,9 +71,6 @@ type Cut struct {
 // Run replays a conversation. model, if not "", stands in for the log's own.
 // Of o it takes the options that shape the view.
 func Run(ctx context.Context, c *logs.Conversation, o weir.Options, model string) (Result, error) {
-	if slices.ContainsFunc(c.Requests, func(r *logs.Request) bool { return strings.HasPrefix(r.Cut, logs.WeirCut) }) {
-		return Result{}, ErrManaged
-	}
 	if model != "" {
 		for _, r := range append(slices.Clip(c.Requests), &c.Next) {
 			r.Model = model
@@ -80,6 +78,14 @@ func Run(ctx context.Context, c *logs.Conversation, o weir.Options, model string
 	}
 	a := inspect.Analyse(c, o.Models)
 	result := Result{Source: c.Name, Requests: len(c.Requests), Logged: inspect.Survey(c, a.Prices)}
+	if result.Managed = slices.ContainsFunc(c.Requests, func(r *logs.Request) bool { return r.Otherwise.Input > r.Usage.Input }); result.Managed {
+		for _, r := range c.Requests {
+			cut := strings.HasPrefix(r.Cut, logs.WeirCut)
+			result.Without.request(a.Prices(r.Model), r.Otherwise, false)
+			result.With.request(a.Prices(r.Model), r.Usage, cut)
+		}
+		return result, nil
+	}
 	// The client's own compactions and rewinds are taken as given, so each starts a new history.
 	for frames := a.Frames[:len(c.Requests)]; len(frames) > 0; {
 		n := 1
@@ -93,9 +99,6 @@ func Run(ctx context.Context, c *logs.Conversation, o weir.Options, model string
 	}
 	return result, nil
 }
-
-// ErrManaged means that a conversation's usage is already that of Weir's views.
-var ErrManaged = errors.New("this conversation already ran through Weir; `weir inspect` shows its cuts")
 
 // open starts a conversation like the one in frames, with filler for what precedes its history.
 func open(a *inspect.Analysis, frames []inspect.Frame, o weir.Options) (*weir.Conversation, error) {

@@ -4,7 +4,7 @@
  * @param {HTMLElement} box @param {T[]} list @param {(entry: T) => HTMLElement} row @param {string} empty
  */
 function fill(box, list, row, empty) {
-  const batch = 80;
+  const batch = 40;
   /** @param {number} from */
   const add = (from) => {
     const rows = list.slice(from, from + batch).map(row);
@@ -91,7 +91,8 @@ class Panels {
   row(data, at, i) {
     const item = data.items[i];
     const text = data.texts?.[i] ?? "";
-    const gone = item.spans.every(([first, last]) => first > at || last < at) && item.spans.findLast(([, last]) => last < at);
+    const span = item.spans.findLast(([first]) => first <= at);
+    const seen = !span ? "never sent" : span[1] < at ? `${item.before}–${span[1]}` : `from ${item.before}`;
     const name = this.pattern?.test(text) ? marked(text, this.pattern, 24) : marked(item.name, this.pattern);
     const details = el(
       "details",
@@ -102,7 +103,7 @@ class Panels {
         el("span", { className: `swatch k${item.kind}` }),
         el("span", { className: "dim clip" }, data.kinds[item.kind]),
         el("bdi", { className: item.failed ? "clip failed" : "clip", dir: "ltr" }, ...name),
-        el("span", { className: "dim" }, gone ? `${item.before}–${gone[1]}` : `from ${item.before}`),
+        el("span", { className: "dim" }, seen),
         el("span", {}, tokens(item.size * data.frames[at - 1].scale)),
       ),
     );

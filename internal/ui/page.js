@@ -69,12 +69,12 @@ async function refreshConversation(log, current) {
 async function follow() {
   const mine = ++visit;
   const current = () => mine === visit;
-  const log = saved?.report.source ?? place().get("log");
+  const log = place().get("log") ?? "";
   listed = "";
   do {
     const began = performance.now();
     try {
-      if (!document.hidden || saved) await (log ? refreshConversation(log, current) : refreshList(current));
+      if (!document.hidden || saved) await (log || saved ? refreshConversation(log, current) : refreshList(current));
       byId("trouble").textContent = "";
     } catch (error) {
       if (current()) byId("trouble").textContent = /** @type {Error} */ (error).message;
@@ -108,13 +108,15 @@ searchBox.oninput = () => {
   typing = setTimeout(search, 200);
 };
 
+searchBox.onkeyup = (event) => {
+  const first = document.querySelector("main > :not([hidden]) :is(summary, a.row)");
+  if (event.key === "Enter" && first instanceof HTMLElement) first.focus();
+};
+
 document.onkeydown = (event) => {
   const inField = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (inField) {
-    if (event.key === "Enter" && event.target === searchBox) /** @type {HTMLElement | null} */ (document.querySelector("section:not([hidden]) :is(#seen summary, #left summary, a.row)"))?.focus();
-    return;
-  }
+  if (inField || event.ctrlKey || event.metaKey) return;
+  if (event.altKey && event.key.startsWith("Arrow")) return; // the browser's back and forward
   const request = byId("conversation").hidden ? undefined : view.target(event.key);
   if (event.key === "/") searchBox.focus();
   else if (request !== undefined) view.pick(request);
