@@ -98,7 +98,7 @@ func firstSentence(text string) string {
 	var paragraph []string
 	for line := range markdown.Lines(text) {
 		words := strings.Fields(inlineLink().ReplaceAllString(line.Text, "$1"))
-		if line.Kind == markdown.Prose && len(words) > 0 && !strings.Contains("#|-*<>@=", words[0][:1]) && !strings.HasSuffix(words[0], ":") {
+		if line.Kind == markdown.Prose && len(words) > 0 && !strings.ContainsAny(words[0][:1], "#|-*<>@=") && !strings.HasSuffix(words[0], ":") {
 			paragraph = append(paragraph, words...)
 		} else if len(paragraph) > 0 {
 			break

@@ -33,11 +33,12 @@ func linkTarget(dir, link string) (name string, ok bool) {
 func escapePath(name string) string {
 	var b strings.Builder
 	for _, r := range name {
-		if r <= ' ' || strings.ContainsRune("%#?()<>\"`\\", r) {
+		switch {
+		case r <= ' ' || strings.ContainsRune("%#?()<>\"`\\", r):
 			b.WriteString(url.PathEscape(string(r)))
-		} else if r == ':' {
+		case r == ':':
 			b.WriteString("%3A")
-		} else {
+		default:
 			b.WriteRune(r)
 		}
 	}

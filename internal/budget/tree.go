@@ -128,7 +128,7 @@ func (t *tree) text(target string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
 }
 
 // within reports whether name is dir or is under it.

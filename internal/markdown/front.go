@@ -77,7 +77,7 @@ func requote(front string) string {
 		}
 		key, value, _ := strings.Cut(line, separator)
 		value = strings.TrimSpace(value)
-		if value != "" && (strings.Contains("*@`%{", value[:1]) || strings.Contains(value, "] ") || strings.Contains(value, ": ") && !strings.Contains(`"'[`, value[:1])) {
+		if value != "" && (strings.ContainsAny(value[:1], "*@`%{") || strings.Contains(value, "] ") || strings.Contains(value, ": ") && !strings.ContainsAny(value[:1], `"'[`)) {
 			line = key + separator + "'" + strings.ReplaceAll(value, "'", "''") + "'\n"
 		}
 		b.WriteString(line)

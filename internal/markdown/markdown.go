@@ -98,7 +98,7 @@ func (b *blocks) next(line string) Kind {
 // afterBullet returns a line less its list marker, if it has one.
 func afterBullet(line string) string {
 	marker, rest, _ := strings.Cut(line, " ")
-	if number := strings.TrimLeft(marker, "0123456789"); len(marker) == 1 && strings.Contains("-*+", marker) || number != marker && (number == "." || number == ")") {
+	if number := strings.TrimLeft(marker, "0123456789"); len(marker) == 1 && strings.ContainsAny(marker, "-*+") || number != marker && (number == "." || number == ")") {
 		return strings.TrimSpace(rest)
 	}
 	return line

@@ -51,7 +51,7 @@ func (rs rules) with(dir, text string) rules {
 // match reports whether name is ignored. The last rule that matches decides.
 func (rs rules) match(name string, folder bool) bool {
 	base := path.Base(name)
-	for i := len(rs) - 1; i >= 0; i-- {
+	for i := range slices.Backward(rs) {
 		r, subject := &rs[i], base
 		if r.anchored {
 			subject = name[len(r.dir):]
