@@ -6,9 +6,9 @@ set -eu
 weir=$(realpath "$1") repomix=$(realpath "$2") work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-mkdir -p "$work"/{1x,10x/.planning,files}
+mkdir -p "$work"/{1x,10x/.planning/workstreams,files}
 tar -xf "$3" -C "$work/1x"
-for i in {1..10}; do cp -r "$work/1x/.planning" "$work/10x/.planning/$i"; done
+for i in {1..10}; do cp -r "$work/1x/.planning" "$work/10x/.planning/workstreams/$i"; done
 (cd "$work/files" && mkdir -p {1..50}/{1..100} && echo Hello >AGENTS.md && printf '%s\n' {1..50}/{1..100}/{1..20}.go | xargs touch)
 
 measure() {

@@ -117,10 +117,10 @@ func (c *Context) shelve() *loader {
 		if err != nil {
 			continue // the gate names it
 		}
-		d := &Doc{Path: f.Path, Tier: Warm, Why: f.why, Text: text, target: f.Path, dir: ".", about: markdown.Title(text)}
+		d := &Doc{Path: f.Path, Tier: Warm, Why: f.why, Text: text, target: f.Path, dir: "."}
 		if !within(f.Path, planning) {
 			fields := l.front(f.Path, text)
-			d.globs, d.about = globsOf(fields["paths"]), d.about+" "+fields.Get("description")
+			d.globs, d.about = globsOf(fields["paths"]), fields.Get("description")
 		} else if phase := phaseOf(f.Path); slices.Contains(planningState, f.Path) {
 			d.globs = []string{planning + "/**"}
 		} else if phase != "" && strings.HasSuffix(f.Path, "CONTEXT.md") {
@@ -148,11 +148,11 @@ func (c *Context) give(docs []*Doc) (fresh []Doc) {
 func related(docs []*Doc, task []string) (best []*Doc) {
 	shared, holders := map[*Doc][]string{}, map[string]int{}
 	for _, d := range docs {
-		if d.Tier != Warm || d.about == "" {
+		if d.Tier != Warm {
 			continue
 		}
-		name := keywords(strings.NewReplacer("SKILL", "", "AGENTS", "").Replace(stem(d.Path) + " " + path.Base(path.Dir(d.Path))))
-		for _, word := range slices.Concat(name, name, keywords(d.about)) {
+		name := keywords(strings.NewReplacer("SKILL", "", "AGENTS", "", "CLAUDE", "").Replace(stem(d.Path) + " " + path.Base(path.Dir(d.Path))))
+		for _, word := range slices.Concat(name, name, keywords(d.about+" "+markdown.Title(d.Text))) {
 			if slices.Contains(task, word) {
 				shared[d] = append(shared[d], word)
 				holders[word]++

@@ -120,7 +120,6 @@ func (l *loader) open(name, why string) *Doc {
 	d := &Doc{Path: name, Tier: Hot, Why: why, Text: text, target: target, dir: l.dir}
 	if !within(l.from, l.dir) {
 		d.Tier, d.globs, d.Why = Warm, []string{"**"}, why+" for work in "+l.dir
-		d.about = markdown.Title(text)
 	}
 	return d
 }

@@ -124,6 +124,8 @@ func (p *Project) isShipped(f *File) bool {
 	if words == nil {
 		words = []string{"shipped"}
 	}
-	return f.status != "" && !slices.Contains(planningState, f.Path) && f.Path != planning+"/MILESTONES.md" &&
+	// The state of a project or a workstream may say shipped, but is no spec.
+	state := within(f.Path, planning) && (slices.Contains(planningState, planning+"/"+path.Base(f.Path)) || path.Base(f.Path) == "MILESTONES.md")
+	return f.status != "" && !state &&
 		slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(f.status+" ", wordsOf(word)+" ") })
 }
