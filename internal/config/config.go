@@ -38,6 +38,7 @@ type Settings struct {
 // repository's own file can't set.
 type Trusted struct {
 	Embeddings Embeddings `toml:"embeddings"`
+	Agent      Agent      `toml:"agent"`
 
 	Store    string `toml:"store"`
 	Upstream string `toml:"upstream"`
