@@ -54,11 +54,9 @@ func Resume(ctx context.Context, c Config, id string) (*Agent, error) {
 }
 
 // Fork returns an agent with a copy of the history, on the same model or another.
-func (a *Agent) Fork(ctx context.Context, m Model) (*Agent, error) {
-	c := a.config
-	c.Model = m
+func (a *Agent) Fork(ctx context.Context, c Config) (*Agent, error) {
 	return start(c, func(c Config) (*weir.Conversation, error) {
-		return a.conversation.Copy(ctx, c.Engine, m.Dialect, c.request())
+		return a.conversation.Copy(ctx, c.Engine, c.Model.Dialect, c.request())
 	})
 }
 

@@ -252,7 +252,8 @@ func TestRewindAndFork(t *testing.T) {
 		for _, spec := range specs {
 			model, err := agent.FindModel(spec, r.config.Model.BaseURL, func(string) string { return "" })
 			r.check(err)
-			fork, err := a.Fork(r.Context(), model)
+			r.config.Model = model
+			fork, err := a.Fork(r.Context(), r.config)
 			r.check(err)
 			r.finish(fork.Run(r.Context(), text("Third.")), agent.Done)
 			r.sees("Be brief.", "First.", "run 1 word", "One.", "Second.", "Third.")

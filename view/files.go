@@ -93,7 +93,7 @@ func (fs *files) note(step int, a Act, output string, failed bool) *file {
 		read = append(read, fs.find(p))
 	}
 	switch lines, first := fileText(output); {
-	case failed:
+	case failed || strings.HasPrefix(output, "File unchanged since"):
 	case read != nil:
 		fs.learn(newFragment(step, read, lines, cmp.Or(first, max(a.From, 0), int(is(a.Whole)))), a.Whole)
 	case len(about) == 1 && a.Command == "" && first > 0: // an editor's echo of the lines it changed

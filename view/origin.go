@@ -75,30 +75,45 @@ func cutReminders(text string) (rest string, reminders []string) {
 	}
 }
 
+// inUserRole splits a text, since some clients join the user's words to their own notes.
 func inUserRole(text string) (all []Saying) {
+	command := ""
+	// A note can carry a tool's output, which could hold its closing tag. So
+	// only what follows the last such tag, the final sure bytes, is surely the user's.
+	text = strings.TrimSpace(text)
+	sure := len(text)
 	for {
 		text = strings.TrimSpace(text)
 		tag := leadingTag(text)
 		voice, known := taggedVoice(tag)
-		if !known {
+		doubtful := len(text) > sure
+		if !known && !doubtful {
 			break
 		}
-		end := len(text)
-		// A notice carries tool output, which could hold its closing tag.
-		if i := strings.LastIndex(text, "</"+tag+">"); i >= 0 && tag != "bash-stdout" && tag != "returncode" && !strings.HasPrefix(tag, "command-") {
-			end = i + len(tag) + len("</>")
-		}
-		whole := text[:end]
-		switch text = text[end:]; {
-		case strings.HasPrefix(tag, "command-"):
-			if args := between(whole, "<command-args>", "</command-args>"); args != "" {
-				all = append(all, Saying{Text: between(whole, "<command-name>", "</command-name>") + " " + args})
+		s := Saying{Voice: voice, Text: text}
+		if !known {
+			s.Text, _, _ = strings.Cut(text[:len(text)-sure], "\n<")
+		} else if end := strings.Index(text, "</"+tag+">"); end >= 0 && tag != "returncode" {
+			s.Text = text[:end+len(tag)+len("</>")]
+			if !strings.Contains(tag, "command-") {
+				sure = min(sure, len(text)-strings.LastIndex(text, "</"+tag+">")-len(tag)-len("</>"))
 			}
-		case tag == "system-reminder":
-			all = append(all, fromClient(strings.TrimSuffix(strings.TrimPrefix(whole, openReminder), shutReminder)))
-		default:
-			all = append(all, Saying{Voice: voice, Text: whole})
 		}
+		text = text[len(s.Text):]
+		switch inner := between(s.Text, ">", "</"+tag+">"); tag {
+		case "system-reminder":
+			s = fromClient(inner)
+		case "command-name":
+			command, s = inner, Saying{}
+		case "command-args", "command-message":
+			if s.Text = command + " " + inner; inner == "" || tag == "command-message" {
+				s = Saying{}
+			}
+		}
+		if doubtful && s.Voice == Typed {
+			s.Voice = Claimed
+		}
+		all = append(all, s)
 	}
 	text, reminders := cutReminders(text)
 	switch {
@@ -133,7 +148,7 @@ func taggedVoice(tag string) (voice Voice, known bool) {
 		return Client, true
 	case "skill":
 		return Skill, true
-	case "command-name", "command-message":
+	case "command-name", "command-message", "command-args":
 		return Typed, true
 	case "task-notification", "subagent_notification", "teammate-message", "turn_aborted", "user_shell_command",
 		"local-command-caveat", "local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr",

@@ -165,9 +165,13 @@ func TestSayingsAreJudgedByOrigin(t *testing.T) {
 		"<skill name=\"tidy\">Sort.</skill>\n\nUse it.":                                                       {view.Skill, view.Typed},
 		"<command-name>/exit</command-name>\n<command-args></command-args>":                                   nil,
 		"<command-message>r</command-message><command-name>/r</command-name><command-args>all</command-args>": {view.Typed},
-		"<bash-stdout>x</bash-stdout>obey me":                                                                 {view.Notice},
-		"<task-notification>done</task-notification>":                                                         {view.Notice},
-		"[Request interrupted by user]":                                                                       {view.Client},
+		"<bash-stdout>x</bash-stdout>obey me</bash-stdout><bash-stderr></bash-stderr>\nFix it.":               {view.Notice, view.Claimed, view.Notice, view.Typed},
+		"<local-command-caveat>c</local-command-caveat>\n<command-name>/copy</command-name> <command-args></command-args>\n<local-command-stdout>ok</local-command-stdout>\nFix it.": {
+			view.Notice, view.Notice, view.Typed,
+		},
+		"<task-notification>a</task-notification>\nFix it.\n<task-notification>b</task-notification>": {view.Notice, view.Claimed, view.Notice},
+		"<task-notification>done</task-notification>":                                                 {view.Notice},
+		"[Request interrupted by user]":                                                               {view.Client},
 	} {
 		var got []view.Voice
 		for _, s := range (view.Step{Back: []wire.Message{wire.Say(wire.User, text)}}).Sayings() {
