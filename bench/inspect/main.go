@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +22,7 @@ import (
 var (
 	weir    = flag.String("weir", "./weir", "the `program` to time")
 	ccusage = flag.String("ccusage", "", "ccusage's `program`, to time beside it")
-	runs    = flag.Int("runs", 7, "how often to run each command")
+	runs    = flag.Int("runs", 15, "how often to run each command")
 )
 
 func must[T any](v T, err error) T {
@@ -39,7 +38,10 @@ func check(err error) {
 
 // copyOf returns a Claude Code log with ids of its own, so that no reader takes it for a repeat.
 func copyOf(text []byte, n int) []byte {
-	return regexp.MustCompile(`"(msg_|req_|toolu_|[0-9a-f]{8}-)`).ReplaceAll(text, fmt.Appendf(nil, `"${1}%d`, n))
+	for _, start := range []string{`"msg_`, `"req_`, `"toolu_`, `"uuid":"`, `"parentUuid":"`, `"sessionId":"`} {
+		text = bytes.ReplaceAll(text, []byte(start), fmt.Append(nil, start, n))
+	}
+	return text
 }
 
 // fill writes copies of logs as Claude Code keeps them, up to a size, and returns its folder of projects.
@@ -56,25 +58,32 @@ func fill(home string, logs [][]byte, megabytes int) string {
 	return filepath.Dir(dir)
 }
 
-// measure prints a command's median time, and its peak memory as GNU time gives it.
-func measure(home, name string, runs int, command ...string) {
-	var times []time.Duration
-	var kilobytes int
-	for range runs {
-		cmd := exec.Command("time", append([]string{"-f", "%M", "-o", filepath.Join(home, "peak")}, command...)...)
-		cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
-		began := time.Now()
-		check(cmd.Run())
-		times = append(times, time.Since(began))
-		kilobytes = max(kilobytes, must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(home, "peak"))))))))
+// measure prints each command's median times, and its peak memory as GNU time gives it. A command
+// is its name and then its words. They take turns, so that the machine's load falls on all alike.
+func measure(home string, runs int, commands ...[]string) {
+	type samples struct {
+		wall, cpu []time.Duration
+		kilobytes int
 	}
-	report.Row(name, fmt.Sprint(report.Median(times).Milliseconds()), fmt.Sprint(kilobytes/1000))
+	all, peak := make([]samples, len(commands)), filepath.Join(home, "peak")
+	for range runs {
+		for i, command := range commands {
+			cmd := exec.Command("time", append([]string{"-f", "%M", "-o", peak}, command[1:]...)...)
+			cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+			began := time.Now()
+			check(cmd.Run())
+			s := &all[i]
+			s.wall, s.cpu = append(s.wall, time.Since(began)), append(s.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+			s.kilobytes = max(s.kilobytes, must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(peak)))))))
+		}
+	}
+	for i, s := range all {
+		report.Row(commands[i][0], fmt.Sprint(report.Median(s.wall).Milliseconds()), fmt.Sprint(report.Median(s.cpu).Milliseconds()), fmt.Sprint(s.kilobytes/1000))
+	}
 }
 
 func main() {
 	flag.Parse()
-	home := must(os.MkdirTemp("", "weir-bench"))
-	defer os.RemoveAll(home)
 	var logs [][]byte
 	var largest []byte
 	for _, path := range must(filepath.Glob(filepath.Join(flag.Arg(0), "cc-*.xz"))) {
@@ -87,7 +96,9 @@ func main() {
 		log.Fatal("give the folder of the shared logs")
 	}
 
-	report.Header("Command", "ms", "Peak MB")
+	home := must(os.MkdirTemp("", "weir-bench"))
+	defer os.RemoveAll(home)
+	report.Header("Command", "ms", "CPU ms", "Peak MB")
 	for _, copies := range []int{1, 10} {
 		var text bytes.Buffer
 		for n := range copies {
@@ -95,16 +106,19 @@ func main() {
 		}
 		path, size := filepath.Join(home, "one.jsonl"), fmt.Sprintf(", one log of %.1f MB", float64(text.Len())/1e6)
 		check(os.WriteFile(path, text.Bytes(), 0o600))
-		measure(home, "weir inspect"+size, *runs, *weir, "inspect", path)
-		measure(home, "weir why"+size, *runs, *weir, "why", "never touch the migrations", path)
-		measure(home, "weir replay"+size, *runs, *weir, "replay", path)
+		measure(home, *runs/copies+1,
+			[]string{"weir inspect" + size, *weir, "inspect", path},
+			[]string{"weir why" + size, *weir, "why", "never touch the migrations", path},
+			[]string{"weir replay" + size, *weir, "replay", path})
 	}
 	projects := fill(home, logs, 100)
-	measure(home, "weir inspect, 100 MB of logs", *runs, *weir, "inspect", "--json", projects)
+	totals := [][]string{{"weir inspect, 100 MB of logs", *weir, "inspect", "--json", projects}}
 	if *ccusage != "" {
-		measure(home, "ccusage, the same", *runs, *ccusage, "claude", "session", "--json", "--offline")
+		totals = append(totals, []string{"ccusage, the same", *ccusage, "claude", "session", "--json", "--offline"})
 	}
-	measure(home, "jq, the same", 1, append([]string{"jq", "-c", `select(.type=="assistant").message|[.id,.model,.usage]`}, must(filepath.Glob(projects+"/*/*"))...)...)
-	measure(home, "weir replay, the same", 1, *weir, "replay", projects)
-	measure(home, "weir inspect, 1,000 MB of logs", 1, *weir, "inspect", "--json", fill(home, logs, 1000))
+	measure(home, *runs, totals...)
+	measure(home, 1,
+		append([]string{"jq, the same", "jq", "-c", `select(.type=="assistant").message|[.id,.model,.usage]`}, must(filepath.Glob(projects+"/*/*"))...),
+		[]string{"weir replay, the same", *weir, "replay", projects})
+	measure(home, 1, []string{"weir inspect, 1,000 MB of logs", *weir, "inspect", "--json", fill(home, logs, 1000)})
 }

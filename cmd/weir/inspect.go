@@ -44,7 +44,7 @@ func inspectCommand() *cobra.Command {
 		case several && (cmd.Flags().Changed("at") || *page != ""):
 			return misuse{errors.New("--at and --html take one conversation, not several or a folder")}
 		case several:
-			all, err := scan(cmd, sources, func(c *logs.Conversation) (inspect.Overview, error) {
+			all, err := scan(cmd, sources, logs.Totals, func(c *logs.Conversation) (inspect.Overview, error) {
 				return inspect.Survey(c, inspect.PricesOf(s.Models)), nil
 			})
 			if all == nil {
@@ -158,10 +158,10 @@ func warnOfSkips(w io.Writer, c *logs.Conversation) {
 }
 
 // scan is [logs.Scan] with warnings, and with progress once it has taken a while.
-func scan[T any](cmd *cobra.Command, sources []logs.Source, do func(*logs.Conversation) (T, error)) ([]T, error) {
+func scan[T any](cmd *cobra.Command, sources []logs.Source, depth logs.Depth, do func(*logs.Conversation) (T, error)) ([]T, error) {
 	meter := newMeter(cmd.ErrOrStderr(), "read %d of %d logs")
 	defer meter.clear()
-	results, err := logs.Scan(cmd.Context(), sources, func(done int) { meter.show(done, len(sources)) }, func(c *logs.Conversation) (T, error) {
+	results, err := logs.Scan(cmd.Context(), sources, depth, func(done int) { meter.show(done, len(sources)) }, func(c *logs.Conversation) (T, error) {
 		if c.Skipped != nil {
 			meter.clear()
 			warnOfSkips(cmd.ErrOrStderr(), c)

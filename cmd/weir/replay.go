@@ -33,7 +33,7 @@ func replayCommand() *cobra.Command {
 			return err
 		}
 		o := weir.Options{Ceiling: int(s.Ceiling), Window: int(s.Window), KeepHalf: s.KeepHalf, Models: s.Models}
-		results, err := scan(cmd, sources, func(c *logs.Conversation) (replay.Result, error) {
+		results, err := scan(cmd, sources, logs.Whole, func(c *logs.Conversation) (replay.Result, error) {
 			result, err := replay.Run(cmd.Context(), c, o, *model)
 			if err != nil {
 				err = fmt.Errorf("%s: %w", c.Name, err)

@@ -92,7 +92,8 @@ func chunks(p archive.Passage) (all []archive.Passage) {
 	for rest := p.Text; rest != ""; {
 		end := len(rest)
 		if end > chunkBytes {
-			for end = chunkBytes; end > chunkBytes-utf8.UTFMax && !utf8.RuneStart(rest[end]); end-- {
+			for end = chunkBytes; end > chunkBytes-utf8.UTFMax && !utf8.RuneStart(rest[end]); {
+				end--
 			}
 			if i := strings.LastIndexByte(rest[:end], '\n'); i > 0 {
 				end = i + 1

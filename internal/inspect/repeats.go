@@ -116,7 +116,7 @@ func premise(line, input string, act view.Act) (name string) {
 		word = strings.TrimRight(word, ".")
 		marked := strings.Contains(line, word+": command not found") || strings.ContainsAny(word, "/._-") || containsAny(line, "'"+word+"'", `"`+word+`"`, "undefined: "+word)
 		_, after, _ := strings.Cut(line, word)
-		isPlace := len(after) > 1 && strings.Contains(":(", after[:1]) && '0' <= after[1] && after[1] <= '9' // where the error is, not what it denies
+		isPlace := len(after) > 1 && (after[0] == ':' || after[0] == '(') && '0' <= after[1] && after[1] <= '9' // where the error is, not what it denies
 		if marked && !isPlace && len(word) > max(len(name), 2) && strings.Contains(input, word) {
 			name = word
 		}

@@ -2,7 +2,6 @@ package logs
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -60,8 +59,9 @@ type claudeReader struct {
 	preserved []*Message
 	// subagent is set if the log is a side chain's own.
 	subagent bool
-	// usage is the last that was read: most lines repeat it.
-	usage jsontext.Value
+	// lastID and lastUsage are what skim last read: most lines repeat them.
+	lastID    string
+	lastUsage []byte
 	// early holds, by their parent, results that were logged just before their call.
 	early map[string][]func()
 }
@@ -71,17 +71,25 @@ func readClaude(c *Conversation, f file) {
 		Conversation: c, places: map[string]claudePlace{}, messages: map[string]*Message{},
 		requests: map[string]*Request{}, shapes: map[string]jsontext.Value{}, early: map[string][]func(){},
 	}
-	each(c, f, func(l *claudeLine, at record) {
-		if _, known := r.places[l.parent()]; l.Type == "user" && !known && f.comesSoon(at, `"uuid":`+string(l.Parent)) {
-			r.early[l.parent()] = append(r.early[l.parent()], func() { r.line(l, at) })
-			return
+	for _, at := range f.records {
+		if f.skim && len(c.Requests) > 0 {
+			r.skim(at)
+		} else if l := new(claudeLine); c.decode(at, at.raw, l) {
+			r.inOrder(f, l, at)
 		}
-		r.line(l, at)
-		for _, read := range r.early[l.UUID] {
-			read()
-		}
-		delete(r.early, l.UUID)
-	})
+	}
+}
+
+func (c *claudeReader) inOrder(f file, l *claudeLine, r record) {
+	if _, known := c.places[l.parent()]; l.Type == "user" && !known && f.comesSoon(r, `"uuid":`+string(l.Parent)) {
+		c.early[l.parent()] = append(c.early[l.parent()], func() { c.line(l, r) })
+		return
+	}
+	c.line(l, r)
+	for _, read := range c.early[l.UUID] {
+		read()
+	}
+	delete(c.early, l.UUID)
 }
 
 func (l *claudeLine) parent() string { return string(bytes.Trim(l.Parent, `"`)) }
@@ -189,111 +197,50 @@ func (c *claudeReader) reshape(l *claudeLine, r record) {
 	}
 }
 
-// reply reads one block of a response. Each repeats the usage, with the output so far.
 func (c *claudeReader) reply(l *claudeLine, r record, aside bool) {
-	var m struct {
-		ID    string         `json:"id"`
-		Model string         `json:"model"`
-		Usage jsontext.Value `json:"usage"`
-	}
-	if !c.decode(r, l.Message, &m) || m.Model == "<synthetic>" {
+	var m claudeResponse
+	if !c.decode(r, l.Message, &m) {
 		return
 	}
-	request := c.requests[m.ID]
-	switch {
-	case request != nil && m.ID != "":
-	case aside:
-		request, c.usage = &Request{Time: time.Time(l.Time), Model: m.Model}, nil
-		c.Aside = append(c.Aside, request)
-	default:
-		request, c.usage = c.ask(l.Time, m.Model), nil
-	}
-	request.ID, c.requests[m.ID] = m.ID, request
-	if !bytes.Equal(m.Usage, c.usage) {
-		u := usageIn(wire.Anthropic, m.Usage)
-		output := max(u.Output, request.Usage.Output)
-		if u.Input >= request.Usage.Input {
-			request.Usage = u
-		}
-		request.Usage.Output, c.usage = output, m.Usage
-	}
-	if !aside && c.messages[l.UUID] == nil {
+	if request := c.bill(m, l.Time, aside); request != nil && !aside && c.messages[l.UUID] == nil {
 		request.Reply = append(request.Reply, c.addRaw(Spoken, l.Message))
 	}
 }
 
-// attach adds what an attachment puts in the prompt. Only new versions log the wording.
-func (c *claudeReader) attach(l *claudeLine) {
-	type named struct {
-		Path    string         `json:"path"`
-		Content jsontext.Value `json:"content"`
-	}
-	a := lax[struct {
-		Type     string         `json:"type"`
-		Mode     string         `json:"commandMode"`
-		Prompt   loose          `json:"prompt"`
-		Path     string         `json:"path"`
-		Filename string         `json:"filename"`
-		Files    []named        `json:"files"`
-		Skills   []named        `json:"skills"`
-		Content  jsontext.Value `json:"content"`
-		Snippet  loose          `json:"snippet"`
-		Plan     loose          `json:"planContent"`
-		Lines    loose          `json:"addedLines"`
-		Blocks   loose          `json:"addedBlocks"`
-	}](l.Attachment)
-	files := append(a.Files, a.Skills...)
-	text := attached(a.Content) + string(a.Snippet+a.Plan+a.Lines+a.Blocks)
-	switch a.Type {
-	case "queued_command":
-		if cmp.Or(a.Mode, "prompt") == "prompt" {
-			c.addText(Spoken, string(a.Prompt))
-			return
-		}
-		text = string(a.Prompt)
-	case "nested_memory":
-		files = []named{{a.Path, a.Content}}
-	case "hook_system_message", "already_read_file": // shown to the user alone
-		text = ""
-	}
-	var blocks []wire.Block
-	for _, f := range files {
-		if text := attached(f.Content); text != "" {
-			blocks = append(blocks, wire.Block{Name: f.Path, Text: text})
-		}
-	}
-	if rendered := lax[[]named](l.Rendered); len(rendered) > 0 {
-		text = ""
-		for _, part := range rendered {
-			text += attached(part.Content)
-		}
-	}
-	if blocks != nil {
-		c.add(Instructions, said(wire.User, blocks...))
-	} else if text != "" {
-		c.add(Note, said(wire.User, wire.Block{Name: cmp.Or(a.Filename, a.Type), Text: reminder(text)}))
-	}
+// A claudeResponse is what each line of a response repeats, with the output so far.
+type claudeResponse struct {
+	ID    string `json:"id"`
+	Model string `json:"model"`
+	// Usage is read here, since wire's walk over it would double the time of totals.
+	Usage struct {
+		Input  int `json:"input_tokens"`
+		Read   int `json:"cache_read_input_tokens"`
+		Write  int `json:"cache_creation_input_tokens"`
+		Output int `json:"output_tokens"`
+		Writes struct {
+			Long int `json:"ephemeral_1h_input_tokens"`
+		} `json:"cache_creation"`
+	} `json:"usage"`
 }
 
-// attached returns the text of an attachment's content, which may wrap a file.
-func attached(content jsontext.Value) string {
-	if content.Kind() != '{' {
-		return string(lax[loose](content))
+// bill returns the request that a response answers, or nil if the client wrote it.
+func (c *claudeReader) bill(m claudeResponse, at stamp, aside bool) *Request {
+	request := c.requests[m.ID]
+	switch {
+	case m.Model == "<synthetic>":
+		return nil
+	case request != nil && m.ID != "":
+	case aside:
+		request = &Request{Time: time.Time(at), Model: m.Model}
+		c.Aside = append(c.Aside, request)
+	default:
+		request = c.ask(at, m.Model)
 	}
-	wrapped := lax[struct {
-		Content loose `json:"content"`
-		File    struct {
-			Content loose `json:"content"`
-		} `json:"file"`
-	}](content)
-	return string(wrapped.Content + wrapped.File.Content)
-}
-
-// reminder wraps a client's note as the client does, so that it never passes for the user's words.
-func reminder(text string) string {
-	const open = "<system-reminder>"
-	if strings.HasPrefix(text, open) {
-		return text
+	request.ID, c.requests[m.ID] = m.ID, request
+	u, output := m.Usage, max(m.Usage.Output, request.Usage.Output)
+	if input := u.Input + u.Read + u.Write; input >= request.Usage.Input {
+		request.Usage = wire.Usage{Input: input, CacheRead: u.Read, CacheWrite: u.Write, LongWrite: u.Writes.Long}
 	}
-	return open + "\n" + text + "\n</system-reminder>"
+	request.Usage.Output = output
+	return request
 }

@@ -64,7 +64,9 @@ func (c *codexReader) line(l *codexLine, r record) {
 			return
 		}
 	case "event_msg": // events' members vary with their type
-		p = lax[codexPayload](l.Payload)
+		if p = lax[codexPayload](l.Payload); p.Type == "token_count" && !c.decode(r, l.Payload, &p) {
+			return
+		}
 	default:
 		c.passOver(r, l.Type, "token_usage_record world_state inter_agent_communication inter_agent_communication_metadata")
 	}

@@ -2,12 +2,12 @@ package logs
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,64 +16,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weir/weir"
 	"github.com/weir/weir/internal/archive"
 	"github.com/weir/weir/internal/config"
-	"github.com/weir/weir/internal/textfile"
 	"github.com/weir/weir/store"
 )
-
-// MaxBytes is the largest log that is read.
-const MaxBytes = 2 << 30
-
-// A Source is a log that has not been read yet.
-type Source struct {
-	// Name is a file's path, "-" for standard input, or an ID in Weir's store.
-	Name    string
-	Updated time.Time
-	Bytes   int64
-	// Found is set for a file that nobody named, which may be no log at all.
-	Found bool
-
-	store store.Store
-	ref   store.Ref
-}
-
-// Read reads the log. Errors name it.
-func (s Source) Read(ctx context.Context) (*Conversation, error) {
-	c, err := s.read(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Name, err)
-	}
-	c.Source = s
-	return c, nil
-}
-
-func (s Source) read(ctx context.Context) (*Conversation, error) {
-	var text []byte
-	var err error
-	switch {
-	case s.Bytes > MaxBytes:
-		return nil, fmt.Errorf("the log is larger than %d GB, the most that Weir reads", MaxBytes>>30)
-	case s.store != nil:
-		log, err := weir.ReadLog(ctx, s.store, s.ref)
-		if err != nil {
-			return nil, err
-		}
-		return readStored(log)
-	case s.Name == "-":
-		if text, err = io.ReadAll(io.LimitReader(textfile.NewReader(os.Stdin), MaxBytes+1)); len(text) > MaxBytes {
-			s.Bytes = int64(len(text))
-			return s.read(ctx)
-		}
-	default:
-		text, err = textfile.Read(s.Name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return Parse(text)
-}
 
 // A Finder finds logs in Weir's store and in the agents' own folders.
 type Finder struct {
@@ -215,14 +161,14 @@ func walk(dir string) (all []Source, err error) {
 	return newestFirst(all), err
 }
 
-// Newest reads the first of the sources that holds a conversation. It passes
+// Newest skims the first of the sources that holds a conversation. It passes
 // over a lone request, such as for a title, made beside a longer one.
 func Newest(ctx context.Context, sources []Source) (lone *Conversation) {
 	for _, s := range sources {
 		if lone != nil && lone.Updated.Sub(s.Updated) > time.Minute {
 			break
 		}
-		switch c, err := s.Read(ctx); {
+		switch c, err := s.read(ctx, new(bytes.Buffer), true); {
 		case err != nil || len(c.Requests) == 0:
 		case len(c.Requests) > 1:
 			return c

@@ -33,7 +33,7 @@ func outline(c *logs.Conversation) string {
 	for _, s := range c.Skipped {
 		skipped = append(skipped, s.Line)
 	}
-	text := fmt.Sprintf("%s, %d aside, skipped %v\n", c.Format, len(c.Aside), skipped)
+	lines := []string{fmt.Sprintf("%s, %d aside, skipped %v", c.Format, len(c.Aside), skipped)}
 	for _, r := range c.Requests {
 		var texts []string
 		for _, m := range append([]*logs.Message{r.Tools, r.Prompt}, r.Window.Messages()...) {
@@ -47,9 +47,9 @@ func outline(c *logs.Conversation) string {
 				texts = append(texts, cmp.Or(b.Name, b.Text))
 			}
 		}
-		text += strings.TrimSpace(fmt.Sprintf("%d %d %d %s: %s", r.Usage.Input, r.Usage.CacheRead, r.Usage.Output, r.Cut, strings.Join(texts, "|"))) + "\n"
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%d %d %d %s: %s", r.Usage.Input, r.Usage.CacheRead, r.Usage.Output, r.Cut, strings.Join(texts, "|"))))
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 func TestFormats(t *testing.T) {
@@ -82,13 +82,18 @@ func TestRealTotals(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c, err := logs.Parse(text)
-		if err != nil {
+		source := []logs.Source{{Name: filepath.Join(t.TempDir(), "log")}}
+		if err := os.WriteFile(source[0].Name, text, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		o := inspect.Survey(c, inspect.PricesOf(nil))
-		if got := fmt.Sprintf("%s %s %d %d %d", want[0], o.Format, o.Requests, o.Input, o.CacheRead); got != strings.Join(want, " ") {
-			t.Errorf("got %s, want %s", got, want)
+		for _, depth := range []logs.Depth{logs.Whole, logs.Totals} {
+			got, err := logs.Scan(t.Context(), source, depth, nil, func(c *logs.Conversation) (string, error) {
+				o := inspect.Survey(c, inspect.PricesOf(nil))
+				return fmt.Sprintf("%s %s %d %d %d", want[0], o.Format, o.Requests, o.Input, o.CacheRead), nil
+			})
+			if err != nil || got[0] != strings.Join(want, " ") {
+				t.Errorf("got %s, %v; want %s", got, err, want)
+			}
 		}
 	}
 }

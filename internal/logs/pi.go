@@ -118,14 +118,15 @@ func (c *Conversation) addPi(l *piLine) {
 			c.addText(Output, "Ran `"+m.Command+"`\n"+m.Output)
 		}
 	case "system":
-		prompt := string(lax[loose](m.Content))
+		parts := []string{string(lax[loose](m.Content))}
 		for _, section := range wire.Args(string(m.Sections)) {
 			if section.Name == "project_context" {
 				c.add(Instructions, said(wire.User, wire.Block{Name: "project context", Text: section.Value}))
 			} else {
-				prompt += section.Value + "\n"
+				parts = append(parts, section.Value)
 			}
 		}
+		prompt := strings.TrimSpace(strings.Join(parts, "\n"))
 		if c.Next.Prompt != nil { // a later one holds only what changed
 			c.addText(Note, prompt)
 			return

@@ -29,6 +29,8 @@ type record struct {
 type file struct {
 	head    []byte
 	records []record
+	// skim is set if only the totals and the opening are wanted.
+	skim bool
 }
 
 // shape holds the members by which formats are told apart, of a head and a record together.
@@ -69,14 +71,18 @@ func formats() []format {
 
 // Parse reads a log of any format, recognised by its content. Damage costs
 // only the records that it touches. The result refers to text.
-func Parse(text []byte) (*Conversation, error) {
+func Parse(text []byte) (*Conversation, error) { return parse(text, false) }
+
+func parse(text []byte, skim bool) (*Conversation, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, errEmpty
 	}
 	f, ok := splitDocument(text)
 	c := f.read()
 	if !ok || c == nil {
-		c = splitLines(text).read()
+		f = splitLines(text)
+		f.skim = skim
+		c = f.read()
 	}
 	if c == nil {
 		return nil, ErrUnknown
@@ -108,7 +114,7 @@ func splitLines(text []byte) (f file) {
 	for line := range bytes.Lines(text) {
 		n++
 		// A crash can leave zeros, and joining files a byte order mark, before a good line.
-		if line = bytes.TrimLeft(line, "\x00\ufeff \t\r\n"); len(line) > 0 {
+		if line = bytes.TrimLeft(bytes.TrimPrefix(line, []byte("\ufeff")), "\x00 \t\r\n"); len(line) > 0 {
 			f.records = append(f.records, record{n, line})
 		}
 	}
@@ -174,13 +180,15 @@ func each[T any](c *Conversation, f file, do func(*T, record)) {
 	}
 }
 
+const torn = "torn or invalid JSON"
+
 // decode reads a part of a record, and notes the record if that fails.
 func (c *Conversation) decode(r record, part []byte, v any) bool {
 	err := json.Unmarshal(part, v, wire.Lenient)
 	if wrong := (*json.SemanticError)(nil); errors.As(err, &wrong) {
 		c.skip(r, "a value of the wrong type")
 	} else if err != nil {
-		c.skip(r, "torn or invalid JSON")
+		c.skip(r, torn)
 	}
 	return err == nil
 }

@@ -219,16 +219,16 @@ func inOrder(logged []*logs.Message) (messages []wire.Message) {
 
 // fromClient tags a message that a log says isn't the user's, so that the engine doesn't keep it as their words.
 func fromClient(origin logs.Origin, m wire.Message) wire.Message {
-	text := ""
+	var text strings.Builder
 	for _, b := range m.Blocks {
 		if b.Kind != wire.Text {
 			return m
 		}
-		text += b.Text
+		text.WriteString(b.Text)
 	}
 	tag := "system-reminder"
 	if origin == logs.Output {
 		tag = "tool_result"
 	}
-	return wire.Say(wire.User, "<"+tag+">\n"+text+"\n</"+tag+">")
+	return wire.Say(wire.User, "<"+tag+">\n"+text.String()+"\n</"+tag+">")
 }

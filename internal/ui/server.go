@@ -69,7 +69,7 @@ func (s *server) conversations(r *http.Request) (listing, error) {
 	})
 	var mu sync.Mutex
 	read := map[string]*inspect.Overview{}
-	_, err := logs.Scan(r.Context(), changed, nil, func(c *logs.Conversation) (bool, error) {
+	_, err := logs.Scan(r.Context(), changed, logs.Totals, nil, func(c *logs.Conversation) (bool, error) {
 		o := inspect.Survey(c, inspect.PricesOf(s.prices))
 		mu.Lock()
 		defer mu.Unlock()
@@ -97,7 +97,7 @@ func (s *server) search(r *http.Request) (listing, error) {
 		return listing{}, nil
 	}
 	sources, listErr := s.list(r.Context())
-	rows, err := logs.Scan(r.Context(), sources, nil, func(c *logs.Conversation) (row, error) {
+	rows, err := logs.Scan(r.Context(), sources, logs.Whole, nil, func(c *logs.Conversation) (row, error) {
 		phrase := why.NewPhrase(words)
 		for _, m := range c.Messages {
 			for _, b := range m.Decode().Blocks {

@@ -82,7 +82,7 @@ func (p Page) Handler(api http.Handler) http.Handler {
 	}))
 }
 
-// ErrNotFound, in an API's error, makes its status 404.
+// ErrNotFound makes the status of an API's error 404.
 var ErrNotFound = errors.New("not found")
 
 // API answers with a function's result as JSON, or with its error as text, which ask() in shell.js throws.

@@ -108,12 +108,13 @@ const common = " a about all also always an and any anything are as at avoid be 
 
 // subject returns the stems of the words that a text is about.
 func subject(text string) (stems []string) {
+	endings := append([]string{"ing", "ed", "es", "s", "e"}, particles()...)
 	for word := range strings.FieldsFuncSeq(strings.ToLower(norm.NFKC.String(text)), func(r rune) bool { return !isWord(r) }) {
 		if strings.Contains(common, " "+word+" ") {
 			continue
 		}
-		for _, ending := range append([]string{"ing", "ed", "es", "s", "e"}, particles()...) {
-			least := 4
+		for _, ending := range endings {
+			least := 3
 			if ending[0] >= utf8.RuneSelf {
 				least = 2
 			}
@@ -122,25 +123,24 @@ func subject(text string) (stems []string) {
 				break
 			}
 		}
-		if !slices.Contains(stems, word) {
-			stems = append(stems, word)
-		}
+		stems = append(stems, word)
 	}
-	return stems
+	slices.Sort(stems)
+	return slices.Compact(stems)
 }
 
 // closest returns the sentence of text that has the most of the stems, and how many.
-func closest(text string, stems []*Phrase) (quote string, most int) {
+func closest(text string, stems []string) (quote string, most int) {
 	for line := range strings.Lines(text) {
 		for sentence := range strings.SplitAfterSeq(line, ". ") {
-			n, first := 0, ""
-			for _, stem := range stems {
-				if q := stem.Quote(sentence); q != "" {
-					n, first = n+1, q
-				}
-			}
-			if n > most {
-				quote, most = first, n
+			words := subject(sentence)
+			shared := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool {
+				// Korean, Chinese and Japanese run words together.
+				return !slices.Contains(words, stem) && (stem[0] < 0xe0 || !strings.Contains(strings.Join(words, ""), stem))
+			})
+			if len(shared) > most {
+				at := min(max(0, strings.Index(strings.ToLower(sentence), shared[0])), len(sentence))
+				quote, most = around(sentence, at, at), len(shared)
 			}
 		}
 	}

@@ -152,12 +152,7 @@ func (answer *Answer) present(a *inspect.Analysis, it *inspect.Item, at int) {
 
 // related quotes the last few wanted items that have most of the subject of words in one sentence.
 func related(items []*inspect.Item, words string, at int, wanted func(*inspect.Item) bool) (quotes []Quote) {
-	var stems []*Phrase
-	for _, stem := range subject(words) {
-		if p := NewPhrase(stem); p != nil {
-			stems = append(stems, p)
-		}
-	}
+	stems := subject(words)
 	need := len(stems)/2 + 1
 	if len(stems) == 2 {
 		need = 1

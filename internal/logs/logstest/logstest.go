@@ -34,10 +34,11 @@ type usage struct {
 }
 
 type message struct {
-	ID    string         `json:"id,omitzero"`
-	Model string         `json:"model,omitzero"`
-	Usage usage          `json:"usage,omitzero"`
-	Rest  jsontext.Value `json:",embed"`
+	ID      string         `json:"id,omitzero"`
+	Model   string         `json:"model,omitzero"`
+	Usage   usage          `json:"usage,omitzero"`
+	Role    wire.Role      `json:"role"`
+	Content jsontext.Value `json:"content"`
 }
 
 type line struct {
@@ -51,7 +52,9 @@ type line struct {
 func (l *Log) write(entry line, role wire.Role, blocks ...wire.Block) {
 	m := wire.Message{Role: role, Blocks: blocks}
 	if blocks != nil {
-		entry.Message.Rest = wire.Anthropic.Encode(m)[0]
+		if err := json.Unmarshal(wire.Anthropic.Encode(m)[0], &entry.Message, wire.Lenient); err != nil {
+			panic(err)
+		}
 	}
 	l.lines, l.size, l.elapsed = l.lines+1, l.size+view.Tokens(m), l.elapsed+5*time.Second
 	entry.Time = time.Date(2026, 6, 1, 9, 0, 0, 0, time.UTC).Add(l.elapsed)
