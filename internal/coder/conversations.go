@@ -131,7 +131,7 @@ func (s *Session) SetModel(ctx context.Context, m agent.Model) error {
 
 // fork goes on with a copy of an agent's history, and of the journal up to an offset.
 func (s *Session) fork(ctx context.Context, from *agent.Agent, m agent.Model, offset int) error {
-	a, err := from.Fork(ctx, m)
+	a, err := from.Fork(ctx, s.config(m))
 	if err != nil {
 		return err
 	}
