@@ -227,7 +227,7 @@ func (j *journal) tell(version string) bool {
 func (j *journal) change(c change, before []byte) error {
 	first := len(j.turns) > 0 && !slices.ContainsFunc(j.turns[len(j.turns)-1].changes, func(o change) bool { return o.Path == c.Path })
 	if first && before != nil {
-		if err := files.PutIn(j.dir, copiesName+"/"+c.Before, before, 0o600); err != nil {
+		if err := files.Put(j.dir, copiesName+"/"+c.Before, before, 0o600); err != nil {
 			return err
 		}
 	}
@@ -257,7 +257,7 @@ func (j *journal) fork(dir string, offset int) (*journal, error) {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if err == nil {
-		err = files.PutIn(dir, journalName, data[:min(offset, len(data))], 0o600)
+		err = files.Put(dir, journalName, data[:min(offset, len(data))], 0o600)
 	}
 	if err != nil {
 		return nil, err
@@ -265,7 +265,7 @@ func (j *journal) fork(dir string, offset int) (*journal, error) {
 	copies, _ := os.ReadDir(filepath.Join(j.dir, copiesName)) // a rewind names what is missing
 	for _, c := range copies {
 		if data, err := j.copy(c.Name()); err == nil {
-			if err := files.PutIn(dir, copiesName+"/"+c.Name(), data, 0o600); err != nil {
+			if err := files.Put(dir, copiesName+"/"+c.Name(), data, 0o600); err != nil {
 				return nil, err
 			}
 		}

@@ -1,12 +1,12 @@
 package coder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,11 +90,12 @@ func (s *Session) undo(changes []change) (undone bool, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("no copy was kept")
 	}
-	if name, ok := files.Within(s.options.Dir, first.Path); err == nil && ok && current != nil {
-		err = files.PutIn(s.journal.dir, rewoundName+"/"+name, current, 0o600)
+	top, name, refused := files.Writable(s.outside.policy, first.Path)
+	if err = cmp.Or(refused, err); err == nil && current != nil {
+		err = files.Put(s.journal.dir, rewoundName+"/"+name, current, 0o600)
 	}
 	if err == nil {
-		err = files.Put(s.outside.policy, filepath.Clean(first.Path), before, first.Mode)
+		err = files.Put(top, name, before, first.Mode)
 	}
 	return err == nil, err
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -151,7 +150,7 @@ func (t *snapshot) changing(j *journal, path string, before, after []byte) error
 	c := change{path, files.Version(before), files.Version(after), look(path).mode}
 	if t.watching() {
 		// One that is not listed may be ignored by Git rather than new.
-		if _, listed := t.entries[path]; listed || slices.Contains(files.Tree(context.Background(), filepath.Dir(path)), path) {
+		if _, listed := t.entries[path]; listed || before != nil && slices.Contains(files.Tree(context.Background(), t.dir), path) {
 			if err := t.settle(j, path); err != nil {
 				return err
 			}

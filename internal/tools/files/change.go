@@ -30,7 +30,7 @@ func (s *Set) write(_ context.Context, in writeInput) (agent.Result, error) {
 		return agent.Result{}, err
 	}
 	before, err := Load(path)
-	if err := errors.Join(s.Policy.CanWrite(path), err); err != nil {
+	if err != nil {
 		return agent.Result{}, err
 	}
 	if len(before) > 0 && s.Keeper.Seen(path) == "" {
@@ -94,17 +94,17 @@ func (s *Set) current(path string, data []byte) (document, error) {
 
 func (s *Set) change(path string, before []byte, doc document, text, said string) (agent.Result, error) {
 	after := doc.encode(text)
-	err := s.Policy.CanWrite(path)
+	top, name, err := Writable(s.Policy, path)
 	if err == nil {
 		err = s.Keeper.Changing(path, before, after)
 	}
 	if err == nil {
-		err = Put(s.Policy, path, after, 0o666)
+		err = Put(top, name, after, 0o666)
 	}
 	if err != nil {
 		return agent.Result{}, err
 	}
-	name := Name(s.Policy.Workspace, path)
+	name = Name(s.Policy.Workspace, path)
 	return agent.Result{
 		Text:         said,
 		Diff:         strings.ToValidUTF8(udiff.Unified(name, name, unix(doc.text), unix(text)), "\ufffd"),

@@ -65,7 +65,7 @@ func (s *Set) Tools() []agent.Tool {
 
 // locate returns the real path of one that the model gave, which need not exist.
 func (s *Set) locate(given string) (string, error) {
-	if rest, ok := strings.CutPrefix(given, "~/"); ok {
+	if rest, ok := strings.CutPrefix(given+"/", "~/"); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", err

@@ -13,23 +13,20 @@ import (
 	"github.com/weir/weir/internal/sandbox"
 )
 
-// Put sets the content of the file at a real path, if the policy allows, and
-// removes it if data is nil. mode is for a new file.
-func Put(p sandbox.Policy, file string, data []byte, mode fs.FileMode) error {
-	if err := p.CanWrite(file); err != nil {
-		return err
+// Writable returns a real path as the arguments of [Put], if the policy lets it be written.
+func Writable(p sandbox.Policy, file string) (top, name string, err error) {
+	top = p.Workspace
+	name, ok := Within(top, file)
+	if !ok {
+		top = p.Scratch
+		name, _ = Within(top, file) // the policy allows no third folder
 	}
-	for _, top := range []string{p.Workspace, p.Scratch} {
-		if name, ok := Within(top, file); ok {
-			return PutIn(top, name, data, mode)
-		}
-	}
-	return fmt.Errorf("%s is outside the workspace", file)
+	return top, name, p.CanWrite(file)
 }
 
-// PutIn is [Put] for a slash-separated name in a folder. No reader sees a part
-// of the file, and it keeps its mode.
-func PutIn(top, name string, data []byte, mode fs.FileMode) error {
+// Put sets the content of a slash-separated name in a folder, or removes it if
+// data is nil. No reader sees a part of the file. mode is for a new one.
+func Put(top, name string, data []byte, mode fs.FileMode) error {
 	dir, err := os.OpenRoot(top)
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (m Memory) remember(_ context.Context, in rememberInput) (agent.Result, err
 	if tokens.Count(text) > max(mostInFile, size) {
 		return agent.Result{}, fmt.Errorf("the memory is full at %d tokens: read %s, and replace a note that is no longer worth keeping", mostInFile, m)
 	}
-	if err := files.PutIn(filepath.Dir(string(m)), filepath.Base(string(m)), []byte(text+"\n"), 0o600); err != nil {
+	if err := files.Put(filepath.Dir(string(m)), filepath.Base(string(m)), []byte(text+"\n"), 0o600); err != nil {
 		return agent.Result{}, err
 	}
 	return agent.Result{Text: fmt.Sprintf("Saved in %s.", m)}, nil
