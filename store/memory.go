@@ -35,7 +35,16 @@ func (m *Memory) since(ref Ref, at Cursor) ([]*Entry, error) {
 	return entries[at.Offset:], nil
 }
 
-// Read implements [Store]. The entries are the ones appended, and must not be changed.
+// clone copies as much of an entry as its reader changes: a cut's stable text is filled in.
+func (e *Entry) clone() *Entry {
+	clone := *e
+	if e.Cut != nil {
+		clone.Cut = new(*e.Cut)
+	}
+	return &clone
+}
+
+// Read implements [Store].
 func (m *Memory) Read(_ context.Context, ref Ref, from Cursor) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
 		m.mu.Lock()
@@ -45,7 +54,7 @@ func (m *Memory) Read(_ context.Context, ref Ref, from Cursor) iter.Seq2[*Entry,
 			yield(nil, err)
 		}
 		for _, e := range entries {
-			if !yield(e, nil) {
+			if !yield(e.clone(), nil) {
 				return
 			}
 		}
@@ -70,7 +79,7 @@ func (m *Memory) Append(_ context.Context, ref Ref, at Cursor, _ bool, entries .
 	log := m.logs[ref]
 	for _, e := range entries {
 		e.place(at, 1)
-		at, log.entries, log.updated = e.End, append(log.entries, e), time.Now()
+		at, log.entries, log.updated = e.End, append(log.entries, e.clone()), time.Now()
 	}
 	return nil
 }

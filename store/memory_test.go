@@ -17,7 +17,7 @@ func TestMemoryKeepsCursors(t *testing.T) {
 	for e := range m.Read(ctx, ref, start.End) {
 		read = append(read, e)
 	}
-	if all, _ := m.List(ctx); len(read) != 1 || read[0] != turn || len(all) != 1 {
+	if all, _ := m.List(ctx); len(read) != 1 || read[0].Turn.ID != "t" || len(all) != 1 {
 		t.Errorf("read %v of %v", read, all)
 	}
 	if err := m.Append(ctx, ref, start.End, true, &store.Entry{}); !errors.Is(err, store.ErrConflict) {

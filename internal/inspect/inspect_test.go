@@ -96,11 +96,11 @@ func TestFindings(t *testing.T) {
 		log.User("Begin.")
 		c.write(log)
 		log.Say("Done.")
-		got := ""
+		var got []string
 		for _, f := range report(t, log.Bytes()).Findings {
-			got += f.Kind + " " + f.Evidence[0].Text + "\n"
+			got = append(got, f.Kind+" "+f.Evidence[0].Text)
 		}
-		if !strings.HasPrefix(got, c.want) || strings.Count(got, "\n") != min(len(c.want), 1) {
+		if !strings.HasPrefix(strings.Join(got, ""), c.want) || len(got) != min(len(c.want), 1) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

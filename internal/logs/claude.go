@@ -71,6 +71,10 @@ func readClaude(c *Conversation, f file) {
 		Conversation: c, places: map[string]claudePlace{}, messages: map[string]*Message{},
 		requests: map[string]*Request{}, shapes: map[string]jsontext.Value{}, early: map[string][]func(){},
 	}
+	r.subagent = !slices.ContainsFunc(f.records, func(at record) bool {
+		l := lax[claudeLine](at.raw)
+		return l.Message != nil && !l.Sidechain
+	})
 	for _, at := range f.records {
 		if f.skim && len(c.Requests) > 0 {
 			r.skim(at)
@@ -103,10 +107,7 @@ func (f file) comesSoon(r record, member string) bool {
 }
 
 func (c *claudeReader) line(l *claudeLine, r record) {
-	if len(c.Messages) == 0 && len(c.Aside) == 0 && l.Message != nil {
-		c.subagent = l.Sidechain
-	}
-	if l.Sidechain && !c.subagent && len(c.Messages) > 0 || l.ParentCall != "" {
+	if l.Sidechain && !c.subagent || l.ParentCall != "" {
 		if l.Type == "assistant" {
 			c.reply(l, r, true)
 		}
@@ -115,7 +116,6 @@ func (c *claudeReader) line(l *claudeLine, r record) {
 	if c.messages[l.UUID] != nil && l.Type != "assistant" { // a resumed session can repeat lines
 		return
 	}
-	c.subagent = c.subagent || l.Sidechain
 	c.follow(l)
 	logged := len(c.Messages)
 	switch l.Type {
@@ -161,7 +161,7 @@ func (c *claudeReader) user(l *claudeLine, r record) {
 		c.keep(c.preserved...)
 		return
 	}
-	if c.addRaw(Spoken, l.Message); !bytes.Contains(l.Message, []byte(`"tool_use_id"`)) {
+	if c.addRaw(Spoken, l.Message); l.UUID != "" && !bytes.Contains(l.Message, []byte(`"tool_use_id"`)) {
 		c.turn = r.line
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weir/weir"
 	"github.com/weir/weir/internal/inspect"
 	"github.com/weir/weir/internal/logs"
+	"github.com/weir/weir/internal/logs/logstest"
 	"github.com/weir/weir/internal/replay"
 	"github.com/weir/weir/internal/why"
 )
@@ -123,4 +124,26 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOddBytesLoseNothingElse(t *testing.T) {
+	log := &logstest.Log{}
+	log.WriteString("\ufeff")
+	log.User(strings.Repeat("long ", 1<<20))
+	log.Say("One.")
+	log.WriteString("\xff\x00 damage\n\x00\x00")
+	log.Say("Two.")
+	log.Say("Torn.")
+	source := []logs.Source{{Name: filepath.Join(t.TempDir(), "log")}}
+	if err := os.WriteFile(source[0].Name, log.Bytes()[:log.Len()-9], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, depth := range []logs.Depth{logs.Whole, logs.Totals} {
+		got, err := logs.Scan(t.Context(), source, depth, nil, func(c *logs.Conversation) (string, error) {
+			return fmt.Sprint(len(c.Requests), inspect.Skips(c.Skipped)), nil
+		})
+		if want := "2 [skipped lines 3, 5: torn or invalid JSON]"; err != nil || got[0] != want {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
 }

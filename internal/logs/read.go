@@ -168,6 +168,10 @@ func splitDocument(text []byte) (f file, ok bool) {
 		f.records = append(f.records, record{1 + bytes.Count(text, []byte{'\n'}), nil}) // torn between elements
 	}
 	f.head = slices.Concat(text[:start], text[at:])
+	if n, err := wire.Span(f.head); err == nil && len(bytes.TrimSpace(f.head[n:])) > 0 { // more follows the document
+		more := len(text) - len(bytes.TrimLeft(f.head[n:], " \t\r\n"))
+		f.head, f.records = f.head[:n], append(f.records, record{1 + bytes.Count(text[:more], []byte{'\n'}), nil})
+	}
 	return f, true
 }
 

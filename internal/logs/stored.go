@@ -66,7 +66,7 @@ func (c *storedReader) history(turn string, coming []weir.Request) error {
 // Their views are prefixes of the last one's, so only that is rendered.
 func (c *storedReader) run(requests []weir.Request) (int, error) {
 	n := 1
-	for n < len(requests) && requests[n].Cut == view.NoCut && requests[n].Hidden == requests[0].Hidden && requests[n].Step > requests[n-1].Step {
+	for n < len(requests) && requests[n].Cut == view.NoCut && requests[n].Hidden == requests[0].Hidden && requests[n].Step >= requests[n-1].Step {
 		n++
 	}
 	last := requests[n-1]

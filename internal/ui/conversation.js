@@ -121,7 +121,7 @@ class ConversationView {
       const evidence = el("div", {});
       fill(evidence, finding.evidence, (e) => this.jump(e.request, "jump", e.text), "");
       const title = el("h3", {}, `${finding.title} (${finding.harm})`);
-      return el("div", { className: "finding" }, title, evidence, el("p", { className: "dim" }, finding.remedy));
+      return el("div", { className: "finding" }, title, evidence, el("p", { className: "dim" }, ...finding.remedy.split("`").map((part, i) => (i % 2 ? el("code", {}, part) : part))));
     };
     fill(byId("findings"), report.findings, row, "None.");
   }

@@ -70,7 +70,7 @@ class Panels {
     /** @type {(i: number) => boolean} */
     const held = (i) => items[i].spans.some(([first, last]) => first <= at && at <= last);
     const past = wanted.filter((i) => items[i].before <= at);
-    const later = pattern && wanted.length > past.length ? `; ${wanted.length - past.length} more in later requests` : "";
+    const later = pattern && wanted.length > past.length ? `; ${wanted.length - past.length} later` : "";
     const narrowed = pattern || this.kind !== undefined;
 
     for (const [id, list, empty] of /** @type {const} */ ([
@@ -92,7 +92,7 @@ class Panels {
     const item = data.items[i];
     const text = data.texts?.[i] ?? "";
     const span = item.spans.findLast(([first]) => first <= at);
-    const seen = !span ? "never sent" : span[1] < at ? `${item.before}–${span[1]}` : `from ${item.before}`;
+    const seen = !span ? "never sent" : span[1] < at ? `until ${span[1]}` : `from ${item.before}`;
     const name = this.pattern?.test(text) ? marked(text, this.pattern, 24) : marked(item.name, this.pattern);
     const details = el(
       "details",

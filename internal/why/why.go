@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weir/weir/internal/inspect"
+	"github.com/weir/weir/internal/logs"
 	"github.com/weir/weir/internal/term"
 )
 
@@ -128,6 +129,8 @@ func (answer *Answer) dropped(a *inspect.Analysis, it *inspect.Item, at int) {
 	case answer.DroppedBy != "":
 	case it.Spans == nil && it.Kind == inspect.Results:
 		answer.DroppedBy = "excerpt of a large result"
+	case it.Spans == nil:
+		answer.DroppedBy = logs.Rewind
 	default:
 		answer.DroppedBy = "change of the prompt"
 	}
