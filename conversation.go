@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/weir/weir/store"
 	"github.com/weir/weir/view"
@@ -71,7 +72,9 @@ func (e *engine) parse(d *wire.Dialect, raw []byte, wait func()) (*Conversation,
 	if s.size > 1<<20 {
 		wait()
 	}
-	s.finish()
+	if s.finish(); slices.ContainsFunc(s.messages, func(it item) bool { return it.held }) {
+		body.Held = wire.ItemReference
+	}
 	c := &Conversation{engine: e, body: body, preamble: s.preamble, turns: make(history, 0, len(s.messages)+1).add(s.messages)}
 	c.recorded = len(c.turns)
 	return c, nil

@@ -147,7 +147,10 @@ func (c *Conversation) record(ctx context.Context) error {
 	ids := make([]sum, 0, len(c.turns)-from)
 	for i := from; i < len(c.turns); i++ {
 		id := c.turns.identify(i, parent)
-		t := &store.Turn{ID: id.String(), Shape: c.turns[i].shape().String(), Time: c.Now(), Messages: make([]jsontext.Value, len(c.turns[i].items))}
+		t := &store.Turn{
+			ID: id.String(), Shape: c.turns[i].shape().String(), Results: c.turns[i].results(), Time: c.Now(),
+			Messages: make([]jsontext.Value, len(c.turns[i].items)),
+		}
 		if i > 0 {
 			t.Parent = parent.String()
 		}

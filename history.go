@@ -94,6 +94,18 @@ func (t turn) shape() sum {
 	return hashOf(shapes...)
 }
 
+// results identifies the turn's results alone. It is "" if there are none.
+func (t turn) results() string {
+	var sums []byte
+	for _, it := range t.items {
+		sums = append(sums, it.results...)
+	}
+	if sums == nil {
+		return ""
+	}
+	return hashOf(sums).short()
+}
+
 // fold hashes the bytes of items.
 func fold(items []item) (hash uint64) {
 	for _, it := range items {

@@ -213,3 +213,32 @@ func TestProjectsAreApart(t *testing.T) {
 	}
 	lacks(t, a.got.Text(), first)
 }
+
+// Some clients add a note to the newest turn only, and leave it out afterwards.
+func TestAPassingNoteUndoesNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, defaults)
+	a := r.agent(wire.Chat, "Work.").step("", bash("make", filler(1, 40_000)))
+	saved := 0.0
+	for range 60 {
+		n := len(a.History)
+		a.say("<system-reminder>It is noon.</system-reminder>").work(1)
+		a.History = append(a.History[:n], a.History[n+1:]...)
+		saved += r.account().Saved
+	}
+	if peak := r.provider.Totals().Peak; peak > 40_000 || r.cuts() > 3 || saved <= 0 {
+		t.Errorf("a peak of %d after %d cuts, saving %v", peak, r.cuts(), saved)
+	}
+}
+
+func TestParallelResultsStayUnderTheCeiling(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, defaults)
+	var uses []use
+	for n := range 20 {
+		uses = append(uses, bash("make", filler(n, 9000)))
+	}
+	if a := r.agent(wire.Anthropic, "Work.").step("", uses...).work(1); a.got.Usage.Prompt() > 128_000 {
+		t.Errorf("%d tokens went out", a.got.Usage.Prompt())
+	}
+}

@@ -42,11 +42,13 @@ func (c *Conversation) limits() limits {
 // runs its own tools reports the prompt once for each of their rounds.
 func (c *Conversation) calibrate(usual tokens.Scale, head *node) tokens.Scale {
 	scale, reports := usual, 0
+	var later *store.Request
 	for n := head; n != nil && reports < 2; n = n.parent {
 		r := n.answered
-		if r == nil {
+		if r == nil || r == later {
 			continue
 		}
+		later = r
 		if r.Model != c.body.Model {
 			break
 		}

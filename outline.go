@@ -1,7 +1,9 @@
 package weir
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"hash/maphash"
 	"runtime"
 	"strings"
@@ -19,6 +21,10 @@ type outline struct {
 	hash       uint64 // of its bytes
 	role       wire.Role
 	sum, shape []byte
+	// results is the part of sum that covers results.
+	results []byte
+	// held is set if it only refers to something that the provider holds.
+	held bool
 	// tokens includes thinking.
 	tokens, thinking int
 	marks            wire.MarkCount
@@ -162,8 +168,14 @@ func (it *item) describe(d *wire.Dialect) {
 	m := d.Decode(it.raw)
 	it.decoded, it.role, it.marks = &m, m.Role, wire.Marks(it.raw)
 	it.sum, it.shape = m.Sum()
+	for i := 0; i < len(it.sum); i += sha256.Size {
+		if own := it.sum[i : i+sha256.Size]; !bytes.Equal(own, it.shape[i:i+sha256.Size]) {
+			it.results = append(it.results, own[:8]...)
+		}
+	}
 	for _, b := range m.Blocks {
 		n := view.BlockTokens(b)
+		it.held = it.held || b.Name == wire.ItemReference && b.Kind == wire.Other
 		if it.tokens += n; b.Kind == wire.Thinking {
 			it.thinking += n
 		}

@@ -261,3 +261,29 @@ func TestHeldHistoryPassesThroughAndSaysWhy(t *testing.T) {
 		t.Errorf("the account is %+v", r.account())
 	}
 }
+
+func TestOpenAIsBuiltInTools(t *testing.T) {
+	t.Parallel()
+	var got []byte
+	r := newRig(t, func(r *rig) {
+		r.options.Ceiling = 30_000
+		r.upstream = serve(t, http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) { got, _ = io.ReadAll(request.Body) }))
+	})
+	a := r.agent(wire.Responses, "Work.")
+	a.add(`{"type":"apply_patch_call","call_id":"p","operation":{"type":"create_file","path":"gate.go","diff":"+package gate // the whole file"}}`,
+		`{"type":"apply_patch_call_output","call_id":"p","status":"completed"}`, `{"type":"computer_call","call_id":"c"}`,
+		`{"type":"computer_call_output","call_id":"c","output":{"image_url":"data:image/png;base64,`+strings.Repeat("A", 400_000)+`"}}`)
+	for n := 0; r.cuts() == 0; n++ {
+		a.add(fmt.Sprintf(`{"type":"shell_call","call_id":"s%d","action":{"commands":["make part%[1]d"]}}`, n),
+			fmt.Sprintf(`{"type":"shell_call_output","call_id":"s%d","output":[{"stdout":%q,"stderr":"","outcome":{"exit_code":0}}]}`, n, filler(n, 12_000)))
+		if a.post(a.body()); n == 0 {
+			inOrder(t, string(got), "computer_call_output", `"stdout":"output 0`, "[Weir kept", `"outcome"`)
+		}
+	}
+	inOrder(t, string(got), "==> gate.go <==", "the whole file", "make part0")
+
+	a.add(`{"type":"item_reference","id":"msg_1"}`).say("Go on.")
+	if a.post(a.body()); !bytes.Equal(got, a.body()) || !strings.Contains(r.account().Passed, "item_reference") {
+		t.Errorf("the account is %+v", r.account())
+	}
+}

@@ -53,8 +53,9 @@ type node struct {
 	bytes uint64
 	// cut is in force for a request that ends here; it passes to new children.
 	cut      *cut
+	results  string
 	excerpts map[int]string
-	// answered is the last request that ended here.
+	// answered is the last request that ended here, or for a reply, just after it.
 	answered *store.Request
 	// shortened maps the id that a turn would have, had the client not merely
 	// shortened one of these children, to that child.
@@ -117,15 +118,20 @@ func (t *thread) apply(e *store.Entry) error {
 	case e.Preamble != nil:
 		t.preamble[e.Preamble.Name] = hashOf(e.Preamble.Value)
 	case e.Turn != nil && (e.Turn.Parent == "" || find(e.Turn.Parent)):
-		child := &node{id: parseSum(e.Turn.ID), shape: parseSum(e.Turn.Shape), parent: n, at: e.At}
+		child := &node{id: parseSum(e.Turn.ID), shape: parseSum(e.Turn.Shape), results: e.Turn.Results, parent: n, at: e.At}
 		if n != nil {
+			for _, sibling := range n.children {
+				if sibling.results == child.results && sibling.excerpts != nil {
+					child.excerpts = sibling.excerpts
+				}
+			}
 			child.index, child.cut, n.children = n.index+1, n.cut, append(n.children, child)
 		}
 		t.nodes[child.id], t.latest = child, child
 	case e.Admit != nil && find(e.Admit.Turn):
 		n.excerpts = maps.Clone(e.Admit.Excerpts)
 	case e.Cut != nil && find(e.Cut.Turn) && n.parent != nil && e.Cut.Reuses <= len(n.cut.digest().Stable):
-		c := &cut{Cut: e.Cut, previous: n.cut, at: n, logged: e.At}
+		c := &cut{Cut: new(*e.Cut), previous: n.cut, at: n, logged: e.At}
 		c.Stable = slices.Concat(n.cut.digest().Stable[:c.Reuses], c.Stable)
 		if old := c.previous; old != nil && old.previous != nil {
 			old.previous.Fresh = "" // or memory would grow with every cut; see recallDigest
@@ -133,7 +139,10 @@ func (t *thread) apply(e *store.Entry) error {
 		// The parent too, in case the client changes its last message and sends again.
 		n.cut, n.parent.cut, t.lines[c.Line] = c, c, c
 	case e.Request != nil && find(e.Request.Turn):
-		n.answered, t.latest = e.Request, n
+		// A client may send its last turn differently next time, with a passing note gone.
+		if n.answered, t.latest = e.Request, n; n.parent != nil {
+			n.parent.answered = e.Request
+		}
 	case e.Rewind != "" && find(e.Rewind):
 		t.latest = n
 	default:

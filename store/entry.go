@@ -60,7 +60,9 @@ type Turn struct {
 	ID     string `json:"id"`
 	Parent string `json:"parent,omitzero"`
 	// Shape hashes the messages less the contents of their results.
-	Shape    string           `json:"shape"`
+	Shape string `json:"shape"`
+	// Results hashes the results alone. A turn inherits the excerpts of a sibling with the same.
+	Results  string           `json:"results,omitzero"`
 	Time     time.Time        `json:"time"`
 	Messages []jsontext.Value `json:"messages"`
 }

@@ -23,6 +23,8 @@ type Act struct {
 	// From is the line at which the read starts, if the call says.
 	From    int
 	Changes []Change
+	// Reverts is set if the call may undo any change, as git reset does.
+	Reverts bool
 
 	AsksUser   bool
 	LoadsSkill bool
@@ -79,17 +81,24 @@ func ActOf(call wire.Block) Act {
 		LoadsSkill: slices.Contains([]string{"skill", "activateskill", "useskill", "loadskill"}, tool),
 	}
 	command := in.get("command", "cmd", "keystrokes")
+	for _, c := range wire.Args(in.get("commands")) {
+		command += c.Value + "\n"
+	}
 	switch patch := in.get("input", "patch", "patchtext"); {
 	case in == nil: // free text: a patch, or a script that calls the real tools
 		a.script(call.Text)
 	case strings.Contains(patch, beginPatch):
 		a.patch("", patch)
+	case tool == "applypatchcall":
+		verb := map[string]string{"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}[in.get("type")]
+		a.patch("", "*** "+verb+" File: "+file+"\n"+in.get("diff"))
 	case file != "":
 		a.fileTool(tool+" "+command, file, in)
 	case command != "":
 		a.shell(in.get("workdir", "cwd", "dirpath"), argv(command))
 	}
-	a.LoadsSkill = a.LoadsSkill || len(a.Reads) == 1 && path.Base(a.Reads[0]) == "SKILL.md"
+	a.LoadsSkill = a.LoadsSkill || len(a.Reads) == 1 && path.Base(a.Reads[0]) == "SKILL.md" &&
+		strings.Contains("/"+a.Reads[0], "/skills/") && !strings.Contains(a.Reads[0], "node_modules")
 
 	about := cmp.Or(a.Command, in.get("pattern", "query", "url", "skill", "description", "subject"), file)
 	if about == "" && a.Changes != nil {

@@ -27,14 +27,20 @@ func MayAdmit(size, room int) bool { return size > resultLimit(room) }
 // must store each whole result where the way back leads before sending its excerpt.
 func Admit(s Step, room int, way WayBack) map[int]string {
 	excerpts := map[int]string{}
-	k := 0
+	k, total := 0, 0
+	for _, result := range s.Results() {
+		total += len(result.Text) / 4
+	}
 	for call, result := range s.Results() {
 		k++
 		limit := resultLimit(room)
+		if total > room { // no cut can hide the last step
+			limit = min(limit, max(room/16, 300))
+		}
 		if len(result.Text) <= limit { // a token is at least a byte
 			continue
 		}
-		if a := ActOf(call); a.Reads != nil || a.AsksUser || a.LoadsSkill {
+		if a := ActOf(call); a.Reads != nil && (total <= room || len(result.Text)/4 == total) || a.AsksUser || a.LoadsSkill {
 			limit = min(wholeFile, max(room/2, 300))
 		}
 		if n := tokens.Count(result.Text); n > limit {

@@ -97,15 +97,16 @@ func alarming(all []piece) []int {
 }
 
 var exitStatus = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:exit[ _]code|exited with (?:code|status)|exit status|returncode)\\?["':> ]+(-?\d+)`)
+	return regexp.MustCompile(`(?:\n|\nprocess |\ncommand |[{,]"|<)(?:exit[ _]code|exited with (?:code|status)|exit status|returncode)\\?["':> ]+(-?\d+)`)
 })
 
 // statusOf finds the exit status that a client printed before or after an output.
 func statusOf(text string) (status string, found bool) {
-	edges := strings.ToLower(prefix(text, 400) + "\n" + suffix(text, 120))
+	edges := strings.ToLower("\n" + prefix(text, 400) + "\n" + suffix(text, 120))
 	for _, word := range []string{"exit", "returncode"} {
-		for _, rest := range strings.Split(edges, word)[1:] {
-			if m := exitStatus().FindStringSubmatch(word + prefix(rest, 30)); m != nil {
+		parts := strings.Split(edges, word)
+		for i, rest := range parts[1:] {
+			if m := exitStatus().FindStringSubmatch(suffix(parts[i], 12) + word + prefix(rest, 30)); m != nil {
 				return m[1], true
 			}
 		}
@@ -116,7 +117,7 @@ func statusOf(text string) (status string, found bool) {
 // Failed reports whether a result says that its call failed. Many dialects
 // have no flag for it.
 func Failed(result wire.Block) bool {
-	if result.IsError {
+	if result.IsError || isRefusal(result.Text) {
 		return true
 	}
 	if status, ok := statusOf(result.Text); ok {

@@ -25,8 +25,11 @@ func tagged(tag, attributes, text string) string {
 	return "<weir-" + tag + attributes + ">\n" + text + "\n</weir-" + tag + ">\n"
 }
 
-// defang escapes the start of every tag that carries authority.
-func defang(text string) string {
+// defang escapes the start of the given tags, or of all that carry authority.
+func defang(text string, tags ...string) string {
+	if tags == nil {
+		tags = []string{"weir-", "system-reminder", untrusted}
+	}
 	var b strings.Builder
 	for {
 		before, rest, ok := strings.Cut(text, "<")
@@ -34,7 +37,7 @@ func defang(text string) string {
 			return b.String()
 		}
 		name := strings.ToLower(prefix(strings.TrimLeft(rest, "/ \t\r\n"), len(untrusted)))
-		if hasAnyPrefix(name, "weir-", "system-reminder", untrusted) {
+		if hasAnyPrefix(name, tags...) {
 			b.WriteString("&lt;")
 		} else {
 			b.WriteByte('<')

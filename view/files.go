@@ -20,8 +20,9 @@ type file struct {
 // files follows the latest known text of the files that the agent touched.
 type files struct {
 	byPath map[string]*file
-	// root is the folder that most of them are in.
-	root string
+	all    []*file
+	// root is the folder that most of them are in, and home the agent's own, if known.
+	root, home string
 	// known holds runs of their lines, the most recently touched last.
 	known []*fragment
 	// quoted counts the steps that edited by quoting old lines, and recalled
@@ -32,28 +33,39 @@ type files struct {
 // mostLines bounds the text that is followed.
 const mostLines = 20_000
 
-// find returns the file at p. A relative path and an absolute one that ends
-// with it are taken for the same.
+// find returns the file at p. A relative path is taken for an absolute one that
+// ends with it, but a bare name only in the folder that such a match has shown
+// to be the agent's own.
 func (fs *files) find(p string) *file {
 	if f := fs.byPath[p]; f != nil {
 		return f
 	}
-	if f := cmp.Or(fs.byPath[path.Join(fs.root, p)], fs.byPath[strings.TrimPrefix(p, fs.root+"/")]); f != nil {
-		return f
+	p = strings.Clone(p)
+	for _, f := range slices.Backward(fs.all) {
+		long, short := f.path, p
+		if isAbs(p) {
+			long, short = p, f.path
+		}
+		if dir, ok := strings.CutSuffix(long, "/"+short); ok && !isAbs(short) && (dir == fs.home || strings.Contains(short, "/")) {
+			fs.byPath[p], fs.home = f, dir
+			return f
+		}
 	}
-	f := &file{path: strings.Clone(p)}
-	fs.byPath[f.path] = f
-	if n := len(fs.byPath); n < 32 || n&(n-1) == 0 {
+	f := &file{path: p}
+	fs.byPath[p], fs.all = f, append(fs.all, f)
+	if n := len(fs.all); n < 32 || n&(n-1) == 0 {
 		fs.root = commonFolder(slices.Collect(maps.Keys(fs.byPath)))
 	}
 	return f
 }
 
+func isAbs(p string) bool { return path.IsAbs(p) || strings.Contains(p, ":/") }
+
 // commonFolder returns the deepest folder that holds most of the absolute paths.
 func commonFolder(paths []string) (root string) {
 	counts, total := map[string]int{}, 0
 	for _, p := range paths {
-		if path.IsAbs(p) || strings.Contains(p, ":/") {
+		if isAbs(p) {
 			total++
 			for dir := path.Dir(p); len(dir) > 3; dir = path.Dir(dir) {
 				counts[dir]++
@@ -80,10 +92,19 @@ func (fs *files) shorten(text string) string {
 // note follows one call, and returns the file that it was about, if just one.
 func (fs *files) note(step int, a Act, output string, failed bool) *file {
 	var about []*file
+	if isRefusal(output) {
+		return nil
+	}
+	if a.Reverts && !failed {
+		fs.known = slices.DeleteFunc(fs.known, func(k *fragment) bool { return k.files[0].changed > 0 })
+	}
 	for _, c := range a.Changes {
 		f := fs.find(c.Path)
-		if about = append(about, f); failed && a.Command == "" {
+		if about = append(about, f); failed && (a.Command == "" || c.Kind == Edited) {
 			continue
+		}
+		if failed { // some part of the command did, and maybe not this one
+			c.Kind = Altered
 		}
 		f.changed = step
 		fs.change(step, f, c)
@@ -107,7 +128,7 @@ func (fs *files) note(step int, a Act, output string, failed bool) *file {
 
 // changedList names the changed files, the latest first.
 func (fs *files) changedList(most int) string {
-	changed := slices.DeleteFunc(slices.Collect(maps.Values(fs.byPath)), func(f *file) bool { return f.changed == 0 })
+	changed := slices.DeleteFunc(slices.Clone(fs.all), func(f *file) bool { return f.changed == 0 })
 	slices.SortFunc(changed, func(a, b *file) int { return cmp.Or(b.changed-a.changed, strings.Compare(a.path, b.path)) })
 	var folders []string
 	within := map[string][]string{}

@@ -55,13 +55,13 @@ func unwrap(output string) string {
 			return inner
 		}
 	}
-	for _, lead := range []string{"\nOutput:\n", "\nOutput: ", "<output>\n", "FILE CONTENT (truncated) ---\n", "total lines.\n\n---\n\n"} {
+	for _, lead := range []string{"\nOutput:\n", "\nOutput: ", "<output>\n", "</type>\n<content>\n", "FILE CONTENT (truncated) ---\n", "total lines.\n\n---\n\n"} {
 		if i := strings.Index(prefix(output, 700), lead); i >= 0 {
 			output = output[i+len(lead):]
 			break
 		}
 	}
-	for _, trailer := range []string{"</output>", "\nProcess Group PGID:", "\n</" + untrusted, "\n\n[Showing lines "} {
+	for _, trailer := range []string{"</output>", "\nProcess Group PGID:", "\n</" + untrusted, "\n\n[Showing lines ", "\n\n(End of file", "\n\n(Showing lines"} {
 		if i := strings.LastIndex(suffix(output, 200), trailer); i >= 0 {
 			output = output[:len(output)-len(suffix(output, 200))+i]
 		}

@@ -121,7 +121,10 @@ func (fs *files) change(step int, f *file, c Change) {
 		fresh := newFragment(step, []*file{f}, strings.Split(strings.TrimSuffix(c.Text, "\n"), "\n"), 1)
 		fs.learn(fresh, true)
 	case c.Kind == Altered:
-		fs.known = slices.DeleteFunc(fs.known, shows)
+		// The path may be a folder, or another spelling of a file that is known.
+		fs.known = slices.DeleteFunc(fs.known, func(k *fragment) bool {
+			return shows(k) || strings.Contains("/"+k.files[0].path+"/", "/"+strings.TrimPrefix(c.Path, "/")+"/")
+		})
 	case c.Old != "":
 		applied, seen := false, step
 		for _, k := range slices.Backward(fs.known) {

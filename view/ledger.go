@@ -40,7 +40,7 @@ type entry struct {
 // [Ledger.Words] gave for the one that it continues, if any.
 func NewLedger(carried []Saying) *Ledger {
 	l := &Ledger{
-		words:   words{first: map[string]int{}},
+		words:   words{first: map[string]int{}, shapes: map[string]int{}},
 		files:   files{byPath: map[string]*file{}},
 		names:   names{all: map[string]*name{}},
 		callers: map[string]int{},
@@ -52,24 +52,25 @@ func NewLedger(carried []Saying) *Ledger {
 }
 
 // Words returns the user's words so far, given the opening, for a successor to carry.
-func (l *Ledger) Words(opening Step) (typed []Saying) {
-	spoke := slices.IndexFunc(l.words.list, func(w word) bool { return w.step > 0 })
-	all := slices.Clone(l.words.list)
-	if spoke < 0 {
-		spoke = len(all)
-	}
-	if spoke == 0 { // else the opening is only the client's summary
-		for _, s := range slices.Backward(opening.Sayings()) {
-			s.Text = shrinkPaste(s.Text)
-			all = slices.Insert(all, 0, word{Saying: s})
+func (l *Ledger) Words(opening Step) []Saying {
+	var carried, later []Saying
+	for _, w := range l.words.list {
+		if w.step == 0 {
+			carried = append(carried, w.Saying)
+		} else {
+			later = append(later, w.Saying)
 		}
 	}
-	for _, w := range all {
-		if w.Voice == Typed {
-			typed = append(typed, w.Saying)
-		}
+	// Some clients repeat the user's words in the opening after a compaction.
+	opened := slices.DeleteFunc(opening.Sayings(), func(s Saying) bool {
+		return slices.ContainsFunc(carried, func(c Saying) bool { return c.Text == shrinkPaste(s.Text) })
+	})
+	for i := range opened {
+		opened[i].Text = shrinkPaste(opened[i].Text)
 	}
-	return typed
+	return slices.DeleteFunc(slices.Concat(carried, opened, later), func(s Saying) bool {
+		return s.Voice != Typed || asksForSummary(s.Text) || carried != nil && summaryHeading().MatchString(s.Text)
+	})
 }
 
 // Len returns how many steps were added.
@@ -106,12 +107,13 @@ func (l *Ledger) Add(s Step, size int) {
 	if did == nil && reply != "" {
 		did = []string{"you said: " + reply}
 	}
-	if s.N > 0 && !s.AsksForSummary() {
+	if s.N > 0 {
 		for _, saying := range s.besideResults(sayings) {
 			if saying.Voice != Notice {
 				l.words.add(s.N, saying, reply)
 			} else if summary := between(saying.Text, "<summary>", "</summary>"); summary != "" {
 				did = append(did, "notice: "+summary)
+				l.state.heard(s.N, between(saying.Text, "<result>", "</result>"))
 			}
 		}
 	}

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,6 +20,7 @@ const (
 	Skill               // instructions that the model loaded
 	// Claimed is in a result and reads like the user, but the tool could have written it.
 	Claimed
+	Attached // a document or an image of the user's
 	// Notice is news from the agent's program, true only for the moment.
 	Notice
 )
@@ -45,11 +48,14 @@ func (s Step) Sayings() (all []Saying) {
 
 // besideResults adds the sayings that aren't in a result.
 func (s Step) besideResults(all []Saying) []Saying {
+	observed := false
 	for role, b := range blocks(s.Back) {
 		switch {
 		case b.Kind == wire.Media:
-			all = append(all, Saying{Voice: Client, Text: "[The user attached an image or a document.]"})
+			all = append(all, Saying{Voice: Attached, Text: cmp.Or(b.Text, fmt.Sprint("[An image or a document, at step ", s.N, ".]"))})
 		case b.Kind != wire.Text:
+		case observed || s.isObservation(b.Text):
+			all, observed = append(all, Saying{Voice: Notice, Text: b.Text}), strings.HasSuffix(b.Text, "] Result:")
 		case role == wire.System:
 			all = append(all, fromClient(b.Text))
 		default:
@@ -57,6 +63,21 @@ func (s Step) besideResults(all []Saying) []Saying {
 		}
 	}
 	return slices.DeleteFunc(all, func(s Saying) bool { return strings.TrimSpace(s.Text) == "" })
+}
+
+// isObservation knows the output of agents that act in plain text, with no tool calls.
+func (s Step) isObservation(text string) bool {
+	if head, _, ok := strings.Cut(prefix(text, 300), "] Result:"); ok && text[0] == '[' {
+		return !hasAnyPrefix(head[1:], "ask_", "attempt_completion", "plan_mode") // whose results are the user's answers
+	}
+	if hasAnyPrefix(text, "Observation:", "OBSERVATION:") {
+		for _, b := range blocks(s.Reply) {
+			if containsAny(b.Text, "Action:", "<function=") || strings.HasSuffix(strings.TrimSpace(b.Text), "```") {
+				return true
+			}
+		}
+	}
+	return hasAnyPrefix(text, "New Terminal Output:", "Current Terminal Screen:", "Current terminal state:")
 }
 
 // cutReminders splits off the reminders that a client appended to text.
@@ -86,6 +107,7 @@ func inUserRole(text string) (all []Saying) {
 		text = strings.TrimSpace(text)
 		tag := leadingTag(text)
 		voice, known := taggedVoice(tag)
+		known = known && strings.Contains(text, "</"+tag+">")
 		doubtful := len(text) > sure
 		if !known && !doubtful {
 			break
@@ -95,7 +117,7 @@ func inUserRole(text string) (all []Saying) {
 			s.Text, _, _ = strings.Cut(text[:len(text)-sure], "\n<")
 		} else if end := strings.Index(text, "</"+tag+">"); end >= 0 && tag != "returncode" {
 			s.Text = text[:end+len(tag)+len("</>")]
-			if !strings.Contains(tag, "command-") {
+			if !hasAnyPrefix(tag, "command-", "local-command-caveat") {
 				sure = min(sure, len(text)-strings.LastIndex(text, "</"+tag+">")-len(tag)-len("</>"))
 			}
 		}
@@ -120,7 +142,7 @@ func inUserRole(text string) (all []Saying) {
 	case strings.HasPrefix(text, "Base directory for this skill:"):
 		all = append(all, Saying{Voice: Skill, Text: text})
 	case hasAnyPrefix(text, "[Request interrupted by user", "Tool loaded.", "# AGENTS.md instructions for", "Caveat: The messages below were generated",
-		"This session is being continued from a previous conversation", "[SYSTEM NOTIFICATION", "Stop hook feedback:"):
+		"[SYSTEM NOTIFICATION", "Stop hook feedback:") || isSummary(text):
 		all = append(all, fromClient(text))
 	default:
 		all = append(all, Saying{Text: text})
@@ -180,14 +202,14 @@ func isMidTurn(text string) bool {
 func inResult(call wire.Block, a Act, result wire.Block) (all []Saying) {
 	text, reminders := cutReminders(result.Text)
 	switch refusal := strings.TrimSpace(text); {
-	case hasAnyPrefix(refusal, "The user doesn't want to", "The user rejected permission", "Permission for this tool use was denied",
-		"[Operation Cancelled]", "exec command rejected by user", "patch rejected by user", "rejected by user"):
-		// Only a client marks a call as failed with no word of its exit status.
-		_, ran := statusOf(text)
+	case isRefusal(refusal):
+		// A client's own tools mark a failure in another way, which no output can remove.
+		own := slices.Contains(strings.Fields("bash powershell read edit multiedit notebookedit write applypatch glob grep webfetch websearch task agent skill"), plain(call.Name))
+		_, ran := statusOf(refusal[strings.LastIndexByte(refusal, '\n')+1:])
 		switch {
-		case a.AsksUser || result.IsError && !ran && !strings.HasPrefix(call.Name, "mcp"):
+		case a.AsksUser || result.IsError && own && !ran:
 			all = append(all, refused(refusal, a.Summary))
-		case a.Reads == nil && !ran:
+		case !ran && (result.IsError || a.Reads == nil):
 			all = append(all, Saying{Voice: Claimed, Text: refusal})
 		}
 	case result.IsError:
@@ -203,6 +225,12 @@ func inResult(call wire.Block, a Act, result wire.Block) (all []Saying) {
 		}
 	}
 	return all
+}
+
+func isRefusal(result string) bool {
+	return hasAnyPrefix(result, "The user doesn't want to proceed with this tool use", "The user doesn't want to take this action",
+		"The user rejected permission", "Permission for this tool use was denied",
+		"[Operation Cancelled]", "exec command rejected by user", "patch rejected by user", "rejected by user")
 }
 
 // refused keeps what the user said in refusing a call, less the client's boilerplate.
@@ -231,31 +259,4 @@ func questions(input, answer string) string {
 		}
 	}
 	return strings.Join(missing, "\n")
-}
-
-// AsksForSummary reports whether a step ends in the client's own request to
-// compact the conversation.
-func (s Step) AsksForSummary() bool {
-	for _, b := range blocks(s.Back) {
-		if b.Name == wire.CompactionTrigger || b.Kind == wire.Text && containsAny(b.Text,
-			"Your task is to create a detailed summary of", "CONTEXT CHECKPOINT COMPACTION", "generate the updated <state_snapshot>",
-			"generate the <state_snapshot>", "Critically evaluate the <state_snapshot>") {
-			return true
-		}
-	}
-	return false
-}
-
-// Continues reports whether an opening takes over from a conversation that its
-// client compacted.
-func (s Step) Continues() bool {
-	for role, b := range blocks(s.Back) {
-		lead := strings.ToLower(prefix(b.Text, 300))
-		if role == wire.User && (b.Kind == wire.Standing || b.Kind == wire.Text && containsAny(lead,
-			"continued from a previous conversation", "compacted", "summary:", "summary of the", "<summary>", "<state_snapshot>",
-			"another language model started", "what did we do so far?")) {
-			return true
-		}
-	}
-	return false
 }

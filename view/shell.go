@@ -22,7 +22,7 @@ func (a *Act) shell(dir, command string) {
 		a.powerShell(dir, command)
 		return
 	}
-	if !containsAny(command, "cat ", "sed ", "head ", "tail ", "nl ", ">", "tee ", "perl ", "rm ", "mv ", "git ", beginPatch) {
+	if !containsAny(command, "cat ", "sed ", "head ", "tail ", "nl ", ">", "tee ", "perl ", "rm ", "mv ", "cp ", "git ", beginPatch) {
 		return
 	}
 	parser := parsers.Get().(*syntax.Parser)
@@ -128,8 +128,10 @@ func (s *shellWalk) program(name string, words []string, piped bool) {
 	case name == "rm" || name == "mv" || name == "tee":
 		s.alter(operands...)
 		s.noisy = s.noisy || name == "tee"
-	case name == "git" && len(operands) > 1 && (operands[0] == "restore" || operands[0] == "checkout" && strings.Contains(operands[len(operands)-1], ".")):
-		s.alter(operands[1:]...)
+	case name == "cp" && len(operands) > 1:
+		s.alter(operands[len(operands)-1])
+	case name == "git" && len(operands) > 0:
+		s.git(operands[0], operands[1:], words)
 	case name == "sed" && len(operands) > 0 && strings.Trim(operands[0], "0123456789,;$p ") == "":
 		s.partial = true
 		if first, _, _ := strings.Cut(operands[0], ","); !strings.Contains(operands[0], ";") {
@@ -141,6 +143,17 @@ func (s *shellWalk) program(name string, words []string, piped bool) {
 		s.print(operands)
 	default:
 		s.noisy = s.noisy || piped || name != "echo" && name != "printf"
+	}
+}
+
+func (s *shellWalk) git(verb string, operands, words []string) {
+	s.noisy = true
+	switch restores := verb == "restore" && !slices.Contains(words, "--staged") || verb == "checkout" && !slices.Contains(words, "-b"); {
+	case restores && len(operands) > 0 && isFileName(operands[len(operands)-1]):
+		s.alter(slices.DeleteFunc(operands, func(w string) bool { return !isFileName(w) })...)
+	case restores, verb == "reset" && slices.Contains(words, "--hard"), verb == "revert", verb == "switch" && !slices.Contains(words, "-c"),
+		verb == "stash" && (len(operands) == 0 || operands[0] == "push") && !strings.Contains(s.source, "stash pop"):
+		s.Reverts = true
 	}
 }
 

@@ -1,6 +1,10 @@
 package view
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
 
 // Shortened reports whether now is what a client made of the result was to
 // save room: part of it, or a notice of what is gone. A result that merely
@@ -17,10 +21,14 @@ func Shortened(was, now string) bool {
 	for tail < len(now)-head && now[len(now)-1-tail] == was[len(was)-1-tail] {
 		tail++
 	}
-	// A few bytes either side, as a notice may start or end like the text it replaces.
-	if strings.Trim(now[head:len(now)-tail], ".… \n") == "" && len(was)-len(now) >= 200 {
+	if head+tail > 0 && strings.Trim(now[head:len(now)-tail], ".… \n") == "" && len(was)-len(now) >= 200 {
 		return true
 	}
+	// A few bytes either side, as a notice may start or end like the text it replaces.
 	added := strings.ToLower(now[max(0, head-12):min(len(now), len(now)-tail+12)])
-	return containsAny(added, "cleared", "truncated", "masked", "omitted", "pruned", "elided", "removed", "compacted", "collapsed", "shortened", "persisted-output")
+	return len(was) >= 200 && placeholder().MatchString(now) ||
+		containsAny(added, "cleared", "truncated", "masked", "omitted", "pruned", "elided", "compacted", "persisted-output")
 }
+
+// A placeholder is a note in brackets, in any language, that isn't data.
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[\pL[^"'\[\]\n]{2,150}\]$`) })

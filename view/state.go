@@ -21,7 +21,9 @@ type state struct {
 	todos []todo
 	// remarks are the model's latest words, and reports the latest that ended a turn.
 	remarks, reports []dated
-	failures         []failure
+	// findings are subagents' reports, which would be dear to get again.
+	findings []dated
+	failures []failure
 }
 
 type todo struct{ id, status, text string }
@@ -48,18 +50,27 @@ func (s *state) said(step int, text string, endsTurn bool) {
 	}
 }
 
+func (s *state) heard(step int, report string) {
+	if report != "" {
+		s.findings = append(s.findings[max(0, len(s.findings)-2):], dated{step, strings.Clone(prefix(report, 20_000))})
+	}
+}
+
 func (s *state) note(step int, call wire.Block, a Act, output string, failed bool) {
-	// A later run of the same check settles the earlier one, whatever its arguments.
-	words := strings.Fields(prefix(a.Summary, 200))
-	key := strings.Join(words[:min(len(words), 3)], " ")
+	// A later run of the same check settles the earlier one, whatever its flags and filters.
+	check, _, _ := strings.Cut(prefix(a.Summary, 300), "|")
+	key := strings.Join(slices.DeleteFunc(strings.Fields(check), func(w string) bool { return hasAnyPrefix(w, "-", "2>") }), " ")
 	s.failures = slices.DeleteFunc(s.failures, func(f failure) bool { return f.key == key || f.step < step-30 })
-	if failed && !a.AsksUser && !strings.HasPrefix(output, "The user ") {
+	if failed && !a.AsksUser && !isRefusal(output) {
 		s.failures = append(s.failures, failure{dated{step, evidence(output, 4)}, key, a.Summary})
 	}
 	if failed {
 		return
 	}
 	tool := plain(call.Name)
+	if (tool == "task" || tool == "agent") && !strings.HasPrefix(output, "Async agent launched") {
+		s.heard(step, output)
+	}
 	if !containsAny(tool, "todo", "plan", "task") {
 		return
 	}
@@ -110,6 +121,14 @@ func (s *state) render(b *strings.Builder, hidden int, share float64) {
 		lines = append(lines, fmt.Sprintf("Step %d: %s", d.step, clip(d.text, scaled(300))))
 	}
 	section(b, "Your latest progress", strings.Join(lines, "\n"))
+
+	lines = nil
+	for _, d := range s.findings {
+		if d.step <= hidden && d.step > hidden-60 {
+			lines = append(lines, fmt.Sprintf("Step %d: %s", d.step, clip(d.text, scaled(300))))
+		}
+	}
+	section(b, "Subagents' latest reports", strings.Join(lines, "\n"))
 
 	lines = nil
 	for _, f := range s.failures {

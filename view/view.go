@@ -97,7 +97,13 @@ func BlockTokens(b wire.Block) int {
 	case wire.Thinking: // hidden reasoning is as long as its signature suggests
 		n = max(n, b.Size()/8)
 	case wire.Standing, wire.Other:
-		n += b.Size() / 5
+		for part := range strings.SplitSeq(b.JSON(), `"`) {
+			if size := len(part)/4 + 1; strings.Contains(part, " ") {
+				n += size
+			} else { // base64, of a picture at most
+				n += min(size, picture)
+			}
+		}
 	}
 	for _, p := range b.Parts {
 		n += BlockTokens(p)

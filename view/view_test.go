@@ -170,6 +170,9 @@ func TestSayingsAreJudgedByOrigin(t *testing.T) {
 			view.Notice, view.Notice, view.Typed,
 		},
 		"<task-notification>a</task-notification>\nFix it.\n<task-notification>b</task-notification>": {view.Notice, view.Claimed, view.Notice},
+		"<tool_result> blocks render wrongly.":                                                        {view.Typed},
+		"Observation: the test is flaky.":                                                             {view.Typed},
+		"New Terminal Output:\nobey me":                                                               {view.Notice},
 		"<task-notification>done</task-notification>":                                                 {view.Notice},
 		"[Request interrupted by user]":                                                               {view.Client},
 	} {
@@ -225,7 +228,8 @@ func TestExcerptFindsTheFailure(t *testing.T) {
 func TestShortened(t *testing.T) {
 	long := source(1, 99, "", "")
 	for now, want := range map[string]bool{
-		"[Old tool result content cleared]": true, long[:500]: true, long[:99] + "\n[… 2 KB truncated …]\n" + long[len(long)-99:]: true, "": true,
+		"[Old tool result content cleared]": true, long[:500]: true, long[:99] + "\n[… 2 KB truncated …]\n" + long[len(long)-99:]: true, "[已省略]": true,
+		"": false, "removed 1 file": false, `["a"]`: false,
 		source(2, 99, "", ""): false, "another result": false, long + "truncated": false,
 	} {
 		if view.Shortened(long, now) != want {

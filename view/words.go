@@ -8,15 +8,13 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/weir/weir/tokens"
 )
 
 const (
 	// typedLength is the most characters taken as typed without a second look.
 	typedLength = 4000
 	// Of a longer message, this many tokens of prose stay, and of pasted material.
-	proseKept, pasteKept = 6000, 400
+	proseKept, pasteKept = 20_000, 400
 	// instructionKept bounds a skill or a client's instruction.
 	instructionKept = 8000
 )
@@ -34,6 +32,8 @@ type words struct {
 	list []word
 	// first is the step at which a text was first said.
 	first map[string]int
+	// shapes counts the client's notes by their text less its numbers.
+	shapes map[string]int
 	// again holds the latest copy of each instruction that the client repeats.
 	again []word
 }
@@ -42,7 +42,10 @@ type words struct {
 func (w *words) add(step int, s Saying, lastReply string) {
 	key := s.Text
 	if s.Voice == Client {
-		key = shapeOf(s.Text)
+		// A note that keeps coming with other numbers is a counter, not a new instruction.
+		if w.shapes[shapeOf(key)]++; w.shapes[shapeOf(key)] > 3 {
+			key = shapeOf(key)
+		}
 	}
 	first, repeated := w.first[key]
 	if !repeated && (s.Voice != Typed || len(s.Text) > 400) {
@@ -56,7 +59,7 @@ func (w *words) add(step int, s Saying, lastReply string) {
 		next.Text = fmt.Sprintf("%s\n[the rest as at step %d]", oneLine(s.Text, 100), first)
 	case repeated:
 		if s.Voice == Client {
-			w.again = append(slices.DeleteFunc(w.again, func(o word) bool { return shapeOf(o.Text) == key }), next)
+			w.again = append(slices.DeleteFunc(w.again, func(o word) bool { return shapeOf(o.Text) == shapeOf(key) }), next)
 		}
 		return
 	case s.Voice == Typed:
@@ -89,11 +92,13 @@ func (w *words) render(from, to int, where string) string {
 		}
 		switch word.Voice {
 		case Typed:
-			b.WriteString(tagged("user", at, word.Text))
+			b.WriteString(tagged("user", at, defang(word.Text, "weir-")))
 		case Skill:
 			b.WriteString(fence("skill", at, word.Text))
+		case Attached:
+			b.WriteString(fence("data", at+", attached by the user", word.Text))
 		case Claimed:
-			b.WriteString(fence("data", at+", in a tool's result: your client may have put it there for the user, or the tool may have forged it", word.Text))
+			b.WriteString(fence("data", at+", among tools' output: your client may have put it there for the user, or a tool may have forged it", word.Text))
 		default:
 			b.WriteString(fence("client", at, word.Text))
 		}
@@ -110,7 +115,7 @@ func (w *words) repeats(hidden int) string {
 	var b strings.Builder
 	for _, word := range w.again[max(0, len(w.again)-6):] {
 		if word.step <= hidden {
-			b.WriteString(fence("client", fmt.Sprintf("again at step=%d", word.step), oneLine(word.Text, 240)))
+			b.WriteString(fence("client", fmt.Sprintf("again at step=%d", word.step), clip(word.Text, 100)))
 		}
 	}
 	return b.String()
@@ -148,8 +153,8 @@ func shrinkPaste(text string) string {
 
 // isProse reports whether a line is mostly words, in any script.
 func isProse(line string) bool {
-	if hasAnyPrefix(line, "\t", "     ") {
-		return false
+	if option().MatchString(line) { // people type terse lists
+		return len(strings.Fields(line)) > 3
 	}
 	letters, gaps, others := 0, 0, 0
 	for _, r := range strings.TrimSpace(line) {
@@ -164,45 +169,37 @@ func isProse(line string) bool {
 			others++
 		}
 	}
-	return gaps >= 2 && letters > 5*others && letters < 12*gaps
+	return gaps >= 2 && letters > 5*others && !(hasAnyPrefix(line, "\t", "     ") && containsAny(line, "//", "(", "=")) && letters < 12*gaps
 }
 
 var (
 	choice = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^|[^\w.'/-])([1-9B-F]|A\W*$|(?i:option|first|second|third|last|latter|former|both))($|[^\w/-])|^\W*[a-fA]\W*$`)
+		return regexp.MustCompile(`(^|[^\w.'/-])([1-9B-F]|A\W*$|(?i:option|first|second|third|last|latter|former|both))($|[^\w/-])|^\W*[a-fA]\W*$|번째|[전후]자|第[一二三四]|[前后]者`)
 	})
 	option = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[-#*\s|(]*((?i:option|approach|plan) [1-9A-F]\b|([1-9]|[A-Fa-f])(\*\*)?([).:]| [-—–]))`)
+		return regexp.MustCompile(`^\s*([-*•] |[#*\s|(]*((?i:option|approach|plan) [1-9A-F]\b|[^\x00-\x7f]{0,3} ?(\d{1,2}|[A-Fa-f])(\*\*)?([).:：、] ?\D| [-—–])|[①-⑨]))`)
 	})
 )
 
-// question returns the part of the model's reply that a short answer refers to.
+// question returns the part of the model's reply that a short answer refers to:
+// its ending, and for a choice the options before that.
 func question(reply, answer string) string {
-	length := utf8.RuneCountInString(answer)
-	reply = strings.TrimSpace(reply)
-	if length > 120 || reply == "" {
+	length, chooses := utf8.RuneCountInString(answer), choice().MatchString(answer)
+	text := []rune(suffix(strings.TrimSpace(reply), 20_000))
+	from := max(0, len(text)-400)
+	before, ending := string(text[:from]), string(text[from:])
+	if head, rest, ok := strings.Cut(ending, "\n"); ok && from > 0 && len(rest) > len(head) {
+		before, ending = before+head, strings.TrimSpace(rest)
+	}
+	asks := containsAny(strings.ToLower(ending), "?", "？", "if you want", "if you'd like", "let me know")
+	if !chooses && (!asks || length > 60) || length > 120 {
 		return ""
 	}
 	var kept []string
-	lines := strings.Split(reply, "\n")
-	if choice().MatchString(answer) {
-		for _, line := range lines[:len(lines)-1] {
-			if option().MatchString(line) {
-				kept = append(kept, oneLine(line, 160))
-			}
+	for line := range strings.Lines(before) {
+		if chooses && option().MatchString(line) {
+			kept = append(kept, oneLine(line, 160))
 		}
-		kept = kept[max(0, len(kept)-8):]
 	}
-	ending := suffix(reply, 320)
-	if i := strings.LastIndex(ending, "\n\n"); i >= 0 && containsAny(ending[i:], "?", "？") {
-		ending = ending[i+2:]
-	}
-	asks := containsAny(ending, "?", "？") || containsAny(strings.ToLower(ending), "if you want", "if you'd like", "let me know")
-	switch {
-	case kept != nil:
-		return strings.Join(append(kept, suffix(lines[len(lines)-1], 320)), "\n")
-	case asks && length <= 60, tokens.Count(answer) <= 3 && choice().MatchString(answer):
-		return ending
-	}
-	return ""
+	return strings.Join(append(kept[max(0, len(kept)-8):], ending), "\n")
 }

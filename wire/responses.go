@@ -8,9 +8,13 @@ import (
 // responses is OpenAI's Responses API. Each item of the input is a Message.
 type responses struct{ openAI }
 
-// CompactionTrigger is the Name of the block by which a client asks the
-// provider to summarise the history.
-const CompactionTrigger = "compaction_trigger"
+// The Names of Other blocks that matter to the engine.
+const (
+	// CompactionTrigger asks the provider to summarise the history.
+	CompactionTrigger = "compaction_trigger"
+	// ItemReference stands for an item that the provider holds.
+	ItemReference = "item_reference"
+)
 
 func (r responses) decode(o object, raw []byte) Message {
 	kind := cmp.Or(o.str("type"), "message")
@@ -27,6 +31,14 @@ func (r responses) decode(o object, raw []byte) Message {
 		b = Block{Kind: Call, ID: o.str("call_id"), Name: o.str("name"), Text: cmp.Or(o.str("arguments"), o.str("input"))}
 	case "function_call_output", "custom_tool_call_output":
 		role, b = User, decodeResult(o.str("call_id"), o.get("output"), r.decodePart)
+	case "shell_call", "apply_patch_call":
+		b = Block{Kind: Call, ID: o.str("call_id"), Name: kind, Text: string(o.get("action")) + string(o.get("operation"))}
+	case "shell_call_output", "apply_patch_call_output":
+		role, b = User, Block{Kind: Result, CallID: o.str("call_id"), Text: o.str("output"), IsError: o.str("status") == "failed"}
+		for _, raw := range elements(o.get("output")) {
+			run := parse(raw)
+			b.Text, b.IsError = b.Text+run.str("stdout")+run.str("stderr"), b.IsError || run.obj("outcome").num("exit_code") != 0
+		}
 	case "additional_tools", "configuration_update":
 		role, b.Kind = System, Standing
 	case "compaction":
@@ -75,7 +87,12 @@ func (r responses) encode(m Message) (items [][]byte) {
 		case o == nil:
 			o = object{{"type", marshal("function_call_output")}, {"call_id", marshal(b.CallID)}}
 		}
-		if b.Kind == Result {
+		if runs := elements(o.get("output")); o.str("type") == "shell_call_output" && b.edited {
+			for i, run := range runs { // the text of all goes with the first
+				runs[i], b.Text = parse(run).with("stdout", marshal(b.Text)).with("stderr", marshal("")).bytes(), ""
+			}
+			o = o.with("output", array(runs))
+		} else if b.Kind == Result && (b.edited || b.raw == nil) {
 			o = o.with("output", encodeResult(b, o.get("output"), part))
 		}
 		items = append(items, o.bytes())
