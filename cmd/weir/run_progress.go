@@ -77,7 +77,7 @@ func (p *progress) show(e agent.Event) {
 		p.note(term.Dim, term.Line("> "+act.Summary, term.Columns(p.log)))
 	case agent.Called:
 		if e.Result.Failed {
-			p.note(term.Red, "  "+term.Line(e.Result.Text, 2*term.Columns(p.log)))
+			p.note(term.Red, "  "+term.Line(e.Call.Name+": "+e.Result.Text, 2*term.Columns(p.log)))
 		}
 	case agent.Approving:
 		p.note(term.Yellow, "denied, with no one to ask: "+e.Text)

@@ -120,7 +120,7 @@ func TestPreambleIsSmallAndFixed(t *testing.T) {
 	if t.Log(len(first.Tools), "tools and the system prompt take", size, "tokens"); size > 2500 || len(first.Tools) >= 20 {
 		t.Error("that is too much")
 	}
-	d.o.Dir, d.o.Search, d.o.Interactive = t.TempDir(), "http://127.0.0.1:1", true
+	d.o.Dir, d.o.Search, d.o.Interactive = t.TempDir(), d.o.Model.BaseURL, true
 	d.must(d.Close())
 	other, err := Open(t.Context(), d.o)
 	d.must(err)
@@ -233,7 +233,7 @@ func TestACutKeepsTheWork(t *testing.T) {
 	digest := d.ask("Go on.").Text()
 	for _, want := range []string{"[in_progress] Oil the hinge", "./: gate.txt", line + "\nand it stays so until noon"} {
 		if !strings.Contains(digest, want) {
-			t.Errorf("the digest lacks %q:\n%.2000s", want, digest[strings.Index(digest, "Mind the gate."):])
+			t.Errorf("the digest lacks %q:\n%.20000s", want, digest)
 		}
 	}
 	_, saved, _ := strings.Cut(digest, "saved whole in ")

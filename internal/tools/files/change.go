@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -36,7 +37,7 @@ func (s *Set) write(_ context.Context, in writeInput) (agent.Result, error) {
 	if len(before) > 0 && s.Keeper.Seen(path) == "" {
 		return agent.Result{}, fmt.Errorf("%s exists: read it before you overwrite it", path)
 	}
-	doc, err := s.current(path, before)
+	doc, err := s.current(path, before, in.Content)
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -52,7 +53,7 @@ func (s *Set) edit(_ context.Context, in editInput) (agent.Result, error) {
 	if err != nil {
 		return agent.Result{}, err
 	}
-	doc, err := s.current(path, before)
+	doc, err := s.current(path, before, in.New)
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -80,14 +81,17 @@ func nearMiss(text, old string) string {
 	return "; quote its text exactly, without line numbers"
 }
 
-// current decodes a file that is about to change, unless the model last saw another version.
-func (s *Set) current(path string, data []byte) (document, error) {
+// current decodes a file that is about to be given text, unless the model last saw another version.
+func (s *Set) current(path string, data []byte, text string) (document, error) {
 	if seen := s.Keeper.Seen(path); seen != "" && data != nil && seen != Version(data) {
 		return document{}, fmt.Errorf("%s has changed since you read it: read it again first", path)
 	}
 	doc, err := decode(data)
 	if err != nil {
 		return doc, fmt.Errorf("%s %w", path, err)
+	}
+	if !utf8.ValidString(doc.text) && utf8.RuneCountInString(text) < len(text) {
+		return doc, fmt.Errorf("%s is not UTF-8, so only ASCII can be put in it; iconv in the shell can convert it", path)
 	}
 	return doc, nil
 }

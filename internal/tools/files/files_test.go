@@ -119,7 +119,8 @@ func TestEditKeepsHowAFileWasSaved(t *testing.T) {
 }
 
 func TestChangesAreRefused(t *testing.T) {
-	w := newWorkspace(t, "f", "\tone\r\ntwo two\r\n", ".git/HEAD", "x")
+	w := newWorkspace(t, "f", "\tone\r\ntwo two\r\n", ".git/HEAD", "x", "latin", "caf\xe9")
+	w.call("edit", `{"path":"latin","old_string":"caf","new_string":"수문"}`, `not UTF-8`)
 	w.call("write", `{"path":"f","content":"new"}`, `read it before`)
 	w.call("edit", `{"path":"f","old_string":"two","new_string":"2"}`, `2 times, at lines \[2 2\]`)
 	w.call("edit", `{"path":"f","old_string":"  one","new_string":"1"}`, `line 1 differs from it only in spaces`)
@@ -174,7 +175,7 @@ func TestGlobAndGrep(t *testing.T) {
 	w.call("grep", `{"pattern":"^needle$|pin","ignore_case":true}`, `^a.go:2:Needle\nsrc/b.go:1:needle\nsrc/deep/c.ts:1:pin\n$`)
 	w.call("grep", `{"pattern":"eedle","glob":"a.*"}`, `^a.go:2:Needle\n$`)
 	w.call("grep", `{"pattern":"needle","path":"src/b.log"}`, `^src/b.log:1:`)
-	w.call("grep", `{"pattern":"hay"}`, `many:100:hay\n\[30 more in 1 file, among them: many \(30\)\]`)
+	w.call("grep", `{"pattern":"hay"}`, `many:100:hay\n\[More in many \(30\)\]`)
 	w.call("grep", `{"pattern":"("}`, `missing closing`)
 	w.call("grep", `{"pattern":"x","path":"none"}`, `^Error: .*none`)
 }

@@ -23,7 +23,7 @@ type grepInput struct {
 	IgnoreCase bool   `json:"ignore_case,omitzero"`
 }
 
-// The most lines that grep shows, and the most files that it then only counts in.
+// The most lines that grep shows, and the most files that it then counts in before it stops.
 const mostHits, mostCounted = 100, 40
 
 func (s *Set) grep(ctx context.Context, in grepInput) (agent.Result, error) {
@@ -36,21 +36,22 @@ func (s *Set) grep(ctx context.Context, in grepInput) (agent.Result, error) {
 		return agent.Result{}, err
 	}
 	found := make([]hits, len(paths))
-	var next, kept atomic.Int64
+	var next, kept, counted atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(paths)) {
 		workers.Go(func() {
 			search := searcher{matcher: m}
-			for {
+			for counted.Load() <= mostCounted && ctx.Err() == nil {
 				// Files are taken in order, so all the lines that are kept by now come before this file's.
 				room := mostHits - int(kept.Load())
 				i := int(next.Add(1)) - 1
-				if i >= len(paths) || ctx.Err() != nil {
+				if i >= len(paths) {
 					return
 				}
 				if h := search.file(paths[i], room); (h.count > 0 || h.tooLarge) && s.Policy.CanRead(paths[i]) == nil {
 					found[i] = h
 					kept.Add(int64(len(h.lines)))
+					counted.Add(int64(min(h.count-len(h.lines), 1)))
 				}
 			}
 		})
@@ -69,7 +70,7 @@ type hits struct {
 func (s *Set) report(paths []string, found []hits) string {
 	var b strings.Builder
 	var counted, skipped []string
-	room, more := mostHits, 0
+	room := mostHits
 	for i, h := range found {
 		if h.count == 0 && !h.tooLarge {
 			continue
@@ -81,14 +82,17 @@ func (s *Set) report(paths []string, found []hits) string {
 		if room -= shown; h.tooLarge {
 			skipped = append(skipped, name)
 		} else if h.count > shown {
-			more, counted = more+h.count-shown, append(counted, fmt.Sprintf("%s (%d)", name, h.count-shown))
+			counted = append(counted, fmt.Sprintf("%s (%d)", name, h.count-shown))
 		}
 	}
 	if room == mostHits {
 		fmt.Fprintf(&b, "No matches in %s.\n", term.Count(len(paths), "file"))
 	}
-	if more > 0 {
-		fmt.Fprintf(&b, "[%d more in %s, among them: %s]\n", more, term.Count(len(counted), "file"), strings.Join(counted[:min(len(counted), mostCounted)], ", "))
+	if len(counted) > mostCounted {
+		counted = append(counted[:mostCounted], "and other files; narrow the search")
+	}
+	if counted != nil {
+		fmt.Fprintf(&b, "[More in %s]\n", strings.Join(counted, ", "))
 	}
 	if skipped != nil {
 		fmt.Fprintf(&b, "[Too large to search here: %s]\n", strings.Join(skipped[:min(len(skipped), mostCounted)], ", "))

@@ -112,8 +112,8 @@ func (b *branch) above(name string) bool {
 }
 
 func (b *branch) ReadDir(name string) ([]fs.DirEntry, error) {
-	if b.ctx.Err() != nil {
-		return nil, nil
+	if err := b.ctx.Err(); err != nil {
+		return nil, err
 	}
 	if name == b.target {
 		b.reached.Store(true)

@@ -74,7 +74,9 @@ func (s *Set) inView(scene agent.Scene, p passage) bool {
 		s.shown = map[passage]int{}
 	}
 	// An older version no longer counts even if it returns: the model saw a newer one since.
-	maps.DeleteFunc(s.shown, func(o passage, step int) bool { return step <= scene.Hidden || o.path == p.path && o.version != p.version })
+	maps.DeleteFunc(s.shown, func(o passage, step int) bool {
+		return step <= scene.Hidden || o.path == p.path && o.version != p.version
+	})
 	s.shown[p] = scene.Step
 	return false
 }
