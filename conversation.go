@@ -31,6 +31,8 @@ type Conversation struct {
 	// recorded is the first turn that was logged from the very messages in turns.
 	recorded int
 
+	// requested is set while a cut waits for the model's reply to be answered.
+	requested bool
 	// borrowed is set if the history is a client's request, good only until it is answered.
 	borrowed bool
 	// unlinked is why the next request might not find this log, so that nothing may go in it.
@@ -113,11 +115,16 @@ func (e *UnreadableError) Unwrap() error { return e.Err }
 // View returns the request to send now, after admitting oversized results and
 // cutting if that is due. Its only error is an [UnreadableError], or an empty history.
 func (c *Conversation) View(ctx context.Context) (*View, error) {
+	if c.requested {
+		return c.Cut(ctx)
+	}
 	return c.view(ctx, c.cutIfDue)
 }
 
-// Cut cuts the history now, if any step can go, and returns the view.
+// Cut cuts the history now, if any step can go, and returns the view. If the
+// history ends with the model's reply, the next View is cut instead.
 func (c *Conversation) Cut(ctx context.Context) (*View, error) {
+	c.requested = len(c.turns) > 0 && c.turns.endsInReply()
 	return c.view(ctx, func(ctx context.Context, l limits, r rendering) error {
 		if !c.mayCut() {
 			return nil

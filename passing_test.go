@@ -280,7 +280,7 @@ func TestOpenAIsBuiltInTools(t *testing.T) {
 			inOrder(t, string(got), "computer_call_output", `"stdout":"output 0`, "[Weir kept", `"outcome"`)
 		}
 	}
-	inOrder(t, string(got), "==> gate.go <==", "the whole file", "make part0")
+	inOrder(t, string(got), "==> gate.go <==", "the whole file", "shell_call make part")
 
 	a.add(`{"type":"item_reference","id":"msg_1"}`).say("Go on.")
 	if a.post(a.body()); !bytes.Equal(got, a.body()) || !strings.Contains(r.account().Passed, "item_reference") {

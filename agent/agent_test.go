@@ -261,6 +261,16 @@ func TestRewindAndFork(t *testing.T) {
 	})
 }
 
+func TestACutAfterTheAnswerComesWithTheNextPrompt(t *testing.T) {
+	inEachDialect(t, func(r *rig) {
+		a := r.start(say(1500), say(1500), say(1500))
+		r.finish(a.Run(r.Context(), text("Go.")), agent.Done)
+		if r.finish(a.Cut(r.Context()), agent.Done)[agent.Deferred] == nil || r.finish(a.Run(r.Context(), text("More.")), agent.Done)[agent.Cut] == nil {
+			r.Error("there was no cut")
+		}
+	})
+}
+
 func TestLimitInDollars(t *testing.T) {
 	inEachDialect(t, func(r *rig) {
 		r.provider.Script, r.config.MaxDollars = func(*weirtest.Request) weirtest.Reply { return say(500) }, 0.001

@@ -25,10 +25,11 @@ const (
 	Calling  EventType = "calling" // Call
 	// Approving has the question as Text. The tool waits for [Event.Answer].
 	Approving EventType = "approving"
-	Called    EventType = "called"  // Call and Result
-	Steered   EventType = "steered" // Text: words from Steer that the model now has
-	Cut       EventType = "cut"     // Text is the reason, and Context what is left
-	Warning   EventType = "warning" // Text
+	Called    EventType = "called"   // Call and Result
+	Steered   EventType = "steered"  // Text: words from Steer that the model now has
+	Cut       EventType = "cut"      // Text is the reason, and Context what is left
+	Deferred  EventType = "deferred" // the cut that was asked for comes with the next prompt
+	Warning   EventType = "warning"  // Text
 	// Stopped has Stop, the Bill of the whole run, and if it failed, Err and its Text.
 	Stopped EventType = "stopped"
 )

@@ -93,14 +93,18 @@ func (a *Agent) show(v *weir.View) {
 	if v.Trouble != nil {
 		a.run.emit(Event{Type: Warning, Text: "the history goes uncut: " + v.Trouble.Error()})
 	}
-	meter := &Context{Step: v.Step + 1, Tokens: v.Tokens, Ceiling: v.Ceiling, Hidden: v.Hidden}
 	if v.Cut != view.NoCut {
-		a.run.emit(Event{Type: Cut, Text: string(v.Cut), Context: meter})
+		a.run.emit(Event{Type: Cut, Text: string(v.Cut), Context: measure(v)})
 	}
-	a.run.emit(Event{Type: Asking, Context: meter})
+	a.run.emit(Event{Type: Asking, Context: measure(v)})
 }
 
-// Cut cuts the history now. There is a [Cut] event if any step could go.
+func measure(v *weir.View) *Context {
+	return &Context{Step: v.Step + 1, Tokens: v.Tokens, Ceiling: v.Ceiling, Hidden: v.Hidden}
+}
+
+// Cut cuts the history, with a [Cut] event if any step could go. After the
+// model's final answer it gives a [Deferred] event, and the next Run cuts.
 func (a *Agent) Cut(ctx context.Context) iter.Seq[Event] {
 	return a.events(ctx, func(ctx context.Context) (Stop, error) {
 		v, err := a.conversation.Cut(ctx)
@@ -108,7 +112,9 @@ func (a *Agent) Cut(ctx context.Context) iter.Seq[Event] {
 			return Failed, err
 		}
 		if v.Cut != view.NoCut {
-			a.run.emit(Event{Type: Cut, Text: string(v.Cut), Context: &Context{v.Step + 1, v.Tokens, v.Ceiling, v.Hidden}})
+			a.run.emit(Event{Type: Cut, Text: string(v.Cut), Context: measure(v)})
+		} else if a.conversation.Last()[0].Role == wire.Assistant {
+			a.run.emit(Event{Type: Deferred})
 		}
 		return Done, v.Trouble
 	})

@@ -35,15 +35,6 @@ func (m *Memory) since(ref Ref, at Cursor) ([]*Entry, error) {
 	return entries[at.Offset:], nil
 }
 
-// clone copies as much of an entry as its reader changes: a cut's stable text is filled in.
-func (e *Entry) clone() *Entry {
-	clone := *e
-	if e.Cut != nil {
-		clone.Cut = new(*e.Cut)
-	}
-	return &clone
-}
-
 // Read implements [Store].
 func (m *Memory) Read(_ context.Context, ref Ref, from Cursor) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
@@ -54,7 +45,7 @@ func (m *Memory) Read(_ context.Context, ref Ref, from Cursor) iter.Seq2[*Entry,
 			yield(nil, err)
 		}
 		for _, e := range entries {
-			if !yield(e.clone(), nil) {
+			if !yield(e, nil) {
 				return
 			}
 		}
@@ -79,7 +70,7 @@ func (m *Memory) Append(_ context.Context, ref Ref, at Cursor, _ bool, entries .
 	log := m.logs[ref]
 	for _, e := range entries {
 		e.place(at, 1)
-		at, log.entries, log.updated = e.End, append(log.entries, e.clone()), time.Now()
+		at, log.entries, log.updated = e.End, append(log.entries, e), time.Now()
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func uiCommand() *cobra.Command {
 		fmt.Fprintf(cmd.ErrOrStderr(), "weir: open http://%s in a browser; Ctrl-C stops it\n", listener.Addr())
 		ctx, stop := untilSignal(cmd.Context())
 		defer stop()
-		return gateway.Serve(ctx, listener, ui.Handler(list, s.Models), time.Second)
+		return gateway.Serve(ctx, gateway.OwnerOnly(listener), ui.Handler(list, s.Models), time.Second)
 	}
 	return cmd
 }

@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -92,5 +94,23 @@ func TestUnknownEndpointsPassThrough(t *testing.T) {
 	handler(t, upstream.URL).ServeHTTP(w, request("PUT", "/v2/new%20thing?a=%zz", "X-New", "1", "X-Forwarded-For", "a", "Accept-Encoding", "br"))
 	if got := w.Header().Get("X-Echo"); w.Code != http.StatusTeapot || got != `PUT /v2/new%20thing?a=%zz 1 a br {"messages":[]}` {
 		t.Errorf("%d %s", w.Code, got)
+	}
+}
+
+func TestOwnerOnly(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux says whose a connection is")
+	}
+	for uid, want := range map[int]bool{os.Getuid(): true, os.Getuid() + 1: false} {
+		server := httptest.NewUnstartedServer(http.NotFoundHandler())
+		server.Listener = ownedListener{server.Listener, uid}
+		server.Start()
+		response, err := http.Get(server.URL)
+		if err == nil {
+			response.Body.Close()
+		}
+		if server.Close(); (err == nil) != want {
+			t.Errorf("a server for user %d gave %v", uid, err)
+		}
 	}
 }
