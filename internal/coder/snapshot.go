@@ -113,9 +113,11 @@ func (t *snapshot) take(ctx context.Context) error {
 // watching reports whether commands have run since the snapshot was taken.
 func (t *snapshot) watching() bool { return t.commands != nil && t.entries != nil }
 
-// duringCommand allows for a file's time being coarser than the clock's.
-func (t *snapshot) duringCommand(written time.Time) bool {
+// duringCommand reports whether one was running when a file was written. A
+// file's time is coarser than the clock's.
+func (t *snapshot) duringCommand(e entry) bool {
 	const lag = 20 * time.Millisecond
+	written := time.Unix(0, e.written)
 	i, _ := slices.BinarySearchFunc(t.commands, written, time.Time.Compare)
 	return i%2 == 1 || i < len(t.commands) && t.commands[i].Sub(written) < lag
 }
@@ -123,7 +125,7 @@ func (t *snapshot) duringCommand(written time.Time) bool {
 // settle notes the change to a file, if a command made one.
 func (t *snapshot) settle(j *journal, path string) error {
 	old, now := t.entries[path], look(path)
-	if old.same(now) || now.version != "" && !t.duringCommand(time.Unix(0, now.written)) {
+	if old.same(now) || now.version != "" && !t.duringCommand(now) {
 		return nil
 	}
 	if data, _ := files.Load(path); data != nil { // else it is gone, or can't be restored over
@@ -147,10 +149,11 @@ func (t *snapshot) changing(j *journal, path string, before, after []byte) error
 	if _, inside := files.Within(t.dir, path); !inside {
 		return nil
 	}
-	c := change{path, files.Version(before), files.Version(after), look(path).mode}
+	now := look(path)
+	c := change{path, files.Version(before), files.Version(after), now.mode}
 	if t.watching() {
 		// One that is not listed may be ignored by Git rather than new.
-		if _, listed := t.entries[path]; listed || before != nil && slices.Contains(files.Tree(context.Background(), t.dir), path) {
+		if _, listed := t.entries[path]; listed || t.duringCommand(now) && slices.Contains(files.Tree(context.Background(), t.dir), path) {
 			if err := t.settle(j, path); err != nil {
 				return err
 			}

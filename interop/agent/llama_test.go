@@ -66,7 +66,7 @@ func TestLlamaServer(t *testing.T) {
 				}
 			case "cut":
 				cuts++
-			case "retrying", "warning", "stopped":
+			case "warning", "stopped":
 				if e.Text != "" {
 					t.Fatal(line)
 				}
