@@ -115,7 +115,7 @@ func (p *Project) plan(moves map[string]string, restoring bool) (*Change, error)
 	names := slices.Concat(p.files(), slices.Collect(maps.Keys(moves)), slices.Collect(maps.Keys(loaded)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if target, _, _ := p.resolve(name); len(moves) == 0 || target != name || name == p.index.path() || !markdown.Is(name) && moves[name] == "" {
+		if target, kind, _ := p.resolve(name); len(moves) == 0 || target != name || !kind.IsRegular() || name == p.index.path() || !markdown.Is(name) && moves[name] == "" {
 			continue
 		}
 		old, err := p.readSmall(name)
@@ -155,7 +155,7 @@ func (p *Project) planIndex(c *Change, moves map[string]string, restoring bool) 
 			sources[to] = from
 		}
 	}
-	p.index.active = x.active || len(moves) > 0
+	p.index.active = true // editing the archive adopts a folder that had only its name
 	for _, f := range p.shelf() {
 		if f.Tier == Cold && !x.lists(f.Path) && !isMilestone(f.Path) && moves[f.Path] == "" {
 			sources[f.Path] = f.Path
