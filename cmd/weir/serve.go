@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -33,7 +31,7 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("the store can't be written: %w", err)
 		}
-		defer collectEarly()()
+		paceCollector()
 		var tally gateway.Tally
 		o.OnRequest = tally.Add
 		handler, err := gateway.New(gateway.Everywhere(s.Upstream), o)
@@ -58,18 +56,6 @@ func (s *settings) withListen() *settings {
 	s.cmd.Flags().StringVar(&s.Listen, "listen", defaultListen, "the gateway's loopback `address`")
 	config.Mark(s.cmd.Flags(), "listen")
 	return s
-}
-
-// collectEarly has the heap grow by a seventh between collections, not double,
-// since most of it is request bodies that cost nothing to scan. The ballast is
-// never touched, so never resident, and keeps a small heap from collecting often.
-func collectEarly() (done func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	ballast := make([]byte, 32<<20)
-	debug.SetGCPercent(15)
-	return func() { runtime.KeepAlive(ballast) }
 }
 
 // untilSignal ends at the first interrupt, and lets a second one kill the program.

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -118,7 +119,11 @@ func (s *Settings) Parse(path string, text []byte) error {
 	}
 	if bad := (*toml.DecodeError)(nil); errors.As(err, &bad) {
 		line, _ := bad.Position()
-		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(bad.Error(), "toml: "))
+		message := strings.TrimPrefix(bad.Error(), "toml: ")
+		if m := regexp.MustCompile(`= *(\d[\d,. ]*[\dkKmM])\s*(#|$)`).FindSubmatch(bytes.Split(text, []byte("\n"))[line-1]); m != nil && new(Tokens).UnmarshalText(m[1]) == nil {
+			message += fmt.Sprintf("; if that is a number of tokens, write it in quotes: %q", m[1])
+		}
+		return fmt.Errorf("%s:%d: %s", path, line, message)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
