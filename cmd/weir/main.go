@@ -30,7 +30,7 @@ func run() int {
 	root := &cobra.Command{
 		Use:     "weir",
 		Short:   "Weir keeps an agent's context small and its cache warm, and loses nothing.",
-		Example: "  weir demo          see it work, with no key\n  weir wrap claude   run Claude Code through it",
+		Example: "  weir               open Weir's own agent in this folder\n  weir demo          see it work, with no key\n  weir wrap claude   run Claude Code through it",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.SetVersionTemplate("weir {{.Version}}\n")
@@ -44,6 +44,7 @@ func run() int {
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
+	withTerminal(root, os.Args[1:])
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
