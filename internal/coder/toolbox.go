@@ -12,8 +12,10 @@ import (
 	"github.com/weir/weir"
 	"github.com/weir/weir/agent"
 	"github.com/weir/weir/internal/config"
+	"github.com/weir/weir/internal/mcphub"
 	"github.com/weir/weir/internal/sandbox"
 	"github.com/weir/weir/internal/tools/notes"
+	"github.com/weir/weir/internal/tools/online"
 	"github.com/weir/weir/internal/tools/shell"
 	"github.com/weir/weir/store"
 )
@@ -47,9 +49,12 @@ type outside struct {
 	// unconfined is why there is no sandbox, unless it was waived.
 	unconfined error
 	shell      *shell.Shell
+	servers    *mcphub.Hub
+	guard      online.Guard
+	browser    *online.Browser
 }
 
-func openOutside(ctx context.Context, o Options) (_ *outside, err error) {
+func openOutside(_ context.Context, o Options) (_ *outside, err error) {
 	out := &outside{policy: sandbox.Policy{Workspace: o.Dir, Hidden: []string{filepath.Dir(o.kept(""))}, Readable: []string{o.kept("")}}}
 	if usual, err := store.Default(); err == nil { // other projects are there, whichever store this one uses
 		out.policy.Hidden = append(out.policy.Hidden, string(usual))
@@ -74,12 +79,19 @@ func openOutside(ctx context.Context, o Options) (_ *outside, err error) {
 			return nil, out.unconfined
 		}
 	}
-	out.shell = shell.New(shell.Options{Policy: out.policy, Sandbox: out.sandbox, Unsandboxed: o.NoSandbox, Env: os.Environ()})
+	out.servers = mcphub.New(mcphub.Options{
+		Workspace: o.Dir, Scratch: out.policy.Scratch, Env: os.Environ(), Approve: func(question string) bool { return out.shell.Approve(question) },
+	})
+	reach, _ := out.servers.Listen() // without its socket, `weir mcp` says so and all else works
+	out.shell = shell.New(shell.Options{Policy: out.policy, Sandbox: out.sandbox, Unsandboxed: o.NoSandbox, Env: os.Environ(), Extra: reach})
+	out.browser = out.guard.Browser(out.policy)
 	return out, nil
 }
 
 func (out *outside) close() {
 	out.shell.Close()
+	out.servers.Close()
+	out.browser.Close()
 }
 
 // toolbox returns every tool, whether or not it is set up, so that all
@@ -92,6 +104,7 @@ func (s *Session) toolbox() []agent.Tool {
 		return run(ctx, input)
 	}
 	return append(append([]agent.Tool{commands}, s.files.Tools()...),
+		s.outside.guard.Fetch(), online.Search(s.options.Search, s.options.SearchKey), s.outside.browser.Tool(),
 		notes.Plan(), s.options.memory().Tool())
 }
 
