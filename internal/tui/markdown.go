@@ -128,7 +128,7 @@ func block(p page, first, rest, text string) []string {
 		return p.wrap(first, rest, inline(p, term.Bold+";"+underline, title))
 	case level > 1:
 		return p.wrap(first, rest, inline(p, term.Bold, title))
-	case len(marks) >= 3 && strings.Contains("-*_", marks[:1]) && strings.Trim(marks, marks[:1]) == "":
+	case len(marks) >= 3 && strings.ContainsAny(marks[:1], "-*_") && strings.Trim(marks, marks[:1]) == "":
 		return []string{first + p.In(term.Dim, strings.Repeat("─", min(p.room(first), 40)))}
 	case strings.HasPrefix(text, ">"):
 		bar := p.In(term.Dim, "│ ")

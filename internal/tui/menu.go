@@ -23,7 +23,7 @@ func allCommands() []command {
 		{"/help", "", "list the keys and commands", true, (*commands).help},
 		{"/context", "[--all]", "show what fills the context, and the bill", true, (*commands).context},
 		{"/why", "WORDS", "say whether the model still has some words", true, (*commands).why},
-		{"/cut", "", "cut the history now", false, (*commands).cut},
+		{"/cut", "", "cut the history before the next request", false, (*commands).cut},
 		{"/model", "[PROVIDER/NAME]", "show or change the model", false, (*commands).model},
 		{"/clear", "", "start a new conversation", false, (*commands).clear},
 		{"/fork", "", "carry on in a copy of this conversation", false, (*commands).fork},

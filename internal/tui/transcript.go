@@ -71,6 +71,8 @@ func (t *transcript) see(e agent.Event) {
 		t.user(e.Text)
 	case agent.Cut:
 		t.notice(cutNotice(e))
+	case agent.Deferred:
+		t.notice("The history will be cut with your next message.")
 	case agent.Warning:
 		t.warn(e.Text)
 	case agent.Stopped:

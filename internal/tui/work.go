@@ -24,7 +24,7 @@ type work struct {
 	began     time.Time
 	// doing is the state in a few words, and thought the line of reasoning that is arriving.
 	doing, thought string
-	// cut is set once it has made one.
+	// cut is set once it has made one, or put one off.
 	cut bool
 }
 
@@ -91,7 +91,7 @@ func (w *work) see(e agent.Event) {
 		w.doing = "Preparing " + term.Line(e.Text, 24)
 	case agent.Calling:
 		w.doing = "Running " + term.Line(e.Call.Name, 24)
-	case agent.Cut:
+	case agent.Cut, agent.Deferred:
 		w.cut = true
 	case agent.Retrying:
 		w.doing = "Trying again"
