@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"weir": main, "agent": testAgent})
+	testscript.Main(m, map[string]func(){"weir": main, "agent": testAgent, "tally": tallyServer})
 }
 
 // Each script gets a cleared environment, a scratch HOME, and the offline provider at $PROVIDER.

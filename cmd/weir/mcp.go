@@ -10,8 +10,8 @@ import (
 func init() { commands = append(commands, mcpCommand) }
 
 func mcpCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "mcp", GroupID: groupOther, Short: "Offer recall and grep over MCP"}
-	cmd.AddCommand(mcpServeCommand())
+	cmd := &cobra.Command{Use: "mcp", GroupID: groupOther, Short: "Use the tools of MCP servers, or offer recall and grep as one"}
+	cmd.AddCommand(append(mcpToolCommands(), mcpServeCommand())...)
 	return cmd
 }
 

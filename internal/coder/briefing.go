@@ -53,6 +53,9 @@ func (s *Session) environment() string {
 	if o.Engine.Project != o.Dir {
 		lines = append(lines, "Project root, where the paths of documents start: "+o.Engine.Project)
 	}
+	if servers := s.outside.servers.Servers(); len(servers) > 0 {
+		lines = append(lines, fmt.Sprintf("MCP servers, reached with `weir mcp list`: %q", servers))
+	}
 	if !s.Sandboxed() {
 		lines = append(lines, "Commands run with no sandbox.")
 	}

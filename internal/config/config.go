@@ -82,7 +82,7 @@ func (s *Settings) Load(dir string, flags *pflag.FlagSet, warn io.Writer) error 
 			return err
 		}
 		if s.Trusted != trusted {
-			fmt.Fprintf(warn, "weir: ignoring where %s sends data or credentials; only a flag, a WEIR_* variable or %s can say that\n", path, UserFile())
+			fmt.Fprintf(warn, "weir: ignoring where %s sends data or credentials, and its [agent] table; only a flag, a WEIR_* variable or %s can set those\n", path, UserFile())
 		}
 		s.Trusted = trusted
 	}

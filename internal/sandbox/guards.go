@@ -28,7 +28,7 @@ func UserFile(name string) string {
 // fold spells a path as the most lenient disk compares it.
 func fold(path string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Cf, r) {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return unicode.ToLower(unicode.ToUpper(r))
@@ -65,13 +65,12 @@ func (p Policy) search() (paths []string, repositories []repository) {
 		if entry == nil {
 			return nil
 		}
-		path := filepath.Join(root, name)
-		switch {
-		case fold(entry.Name()) == ".git":
-			repositories = append(repositories, repository(filepath.Dir(path)))
-			paths = append(paths, gitGuards(path)...)
-		case isReserved(entry.Name()):
-			paths = append(paths, path)
+		switch reserved := isReserved(entry.Name()); {
+		case reserved && fold(entry.Name()) == ".git":
+			repositories = append(repositories, repository(filepath.Dir(filepath.Join(root, name))))
+			paths = append(paths, gitGuards(filepath.Join(root, name))...)
+		case reserved:
+			paths = append(paths, filepath.Join(root, name))
 		case entry.Name() != "node_modules" && strings.Count(name, "/") < searchDepth:
 			return nil
 		}

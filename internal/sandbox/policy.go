@@ -87,8 +87,14 @@ func (p Policy) rules() (all rules) {
 		}
 	}
 	if home, err := os.UserHomeDir(); err == nil {
+		home = p.resolve(home)
 		for _, name := range credentials {
-			add(hidden, filepath.Join(home, name))
+			// Most are absent, and resolving each would be most of this function's cost.
+			if top, _, _ := strings.Cut(name, "/"); exists(filepath.Join(home, top)) {
+				add(hidden, filepath.Join(home, name))
+			} else {
+				all = append(all, rule{filepath.Join(home, name), hidden})
+			}
 		}
 	}
 	add(hidden, UserFile(MCPFile))
@@ -115,6 +121,9 @@ func (rs rules) at(path string) access {
 }
 
 func within(dir, path string) bool {
+	if len(path) < len(dir) {
+		return false
+	}
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }

@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m, rig.Offline...) }
 
-const window = 4096
+const window = 6144
 
 // An event is a line of `weir run --json`.
 type event struct {
