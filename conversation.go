@@ -121,7 +121,7 @@ func (c *Conversation) View(ctx context.Context) (*View, error) {
 	return c.view(ctx, c.cutIfDue)
 }
 
-// Cut cuts the history now, if any step can go, and returns the view. If the
+// Cut cuts the history now, if that makes it smaller, and returns the view. If the
 // history ends with the model's reply, the next View is cut instead.
 func (c *Conversation) Cut(ctx context.Context) (*View, error) {
 	c.requested = len(c.turns) > 0 && c.turns.endsInReply()
@@ -129,7 +129,12 @@ func (c *Conversation) Cut(ctx context.Context) (*View, error) {
 		if !c.mayCut() {
 			return nil
 		}
-		return c.cut(ctx, l, r, func(int) view.Reason { return view.Requested })
+		return c.cut(ctx, l, r, func(after int) view.Reason {
+			if after >= r.size() {
+				return view.NoCut
+			}
+			return view.Requested
+		})
 	})
 }
 

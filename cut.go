@@ -101,7 +101,7 @@ func (c *Conversation) cut(ctx context.Context, l limits, r rendering, decide fu
 			}
 		}
 	}
-	if c.Handover != nil && reason != view.ColdCache && reason != view.TooLong {
+	if c.Handover != nil && l.last != nil && !c.cold(l, r.marks) && reason != view.TooLong {
 		digest.AddNote(c.Handover(ctx, c.finish(r)))
 	}
 	entry.Reason, entry.Digest = string(reason), store.Digest(digest)

@@ -103,7 +103,7 @@ func measure(v *weir.View) *Context {
 	return &Context{Step: v.Step + 1, Tokens: v.Tokens, Ceiling: v.Ceiling, Hidden: v.Hidden}
 }
 
-// Cut cuts the history, with a [Cut] event if any step could go. After the
+// Cut cuts the history, with a [Cut] event if that made it smaller. After the
 // model's final answer it gives a [Deferred] event, and the next Run cuts.
 func (a *Agent) Cut(ctx context.Context) iter.Seq[Event] {
 	return a.events(ctx, func(ctx context.Context) (Stop, error) {

@@ -12,6 +12,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -140,6 +141,8 @@ func (f Folder) Append(_ context.Context, ref Ref, at Cursor, durable bool, entr
 		if err != nil {
 			return errors.Join(err, file.Truncate(at.Offset))
 		}
+		// The system's own stamp is too coarse to tell which of two logs is the newer.
+		_ = os.Chtimes(file.Name(), time.Time{}, time.Now())
 		return nil
 	})
 }

@@ -37,6 +37,6 @@ func (s Style) Chart(front, back []int, columns, rows int) string {
 		}
 		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
-	fmt.Fprintf(&b, "%6s └%s\n%8s1%*s\n", "0", strings.Repeat("─", columns), "", max(columns-1, 0), "request "+Number(n))
+	fmt.Fprintf(&b, "%6s └%s\n%8s1 %*s\n", "0", strings.Repeat("─", columns), "", max(columns-2, 0), "request "+Number(n))
 	return b.String()
 }
