@@ -80,10 +80,7 @@ func ActOf(call wire.Block) Act {
 		}, tool),
 		LoadsSkill: slices.Contains([]string{"skill", "activateskill", "useskill", "loadskill"}, tool),
 	}
-	command := in.get("command", "cmd", "keystrokes")
-	for _, c := range wire.Args(in.get("commands")) {
-		command += c.Value + "\n"
-	}
+	command := cmp.Or(in.get("command", "cmd", "keystrokes"), InputText(in.get("commands")))
 	switch patch := in.get("input", "patch", "patchtext"); {
 	case in == nil: // free text: a patch, or a script that calls the real tools
 		a.script(call.Text)
@@ -117,11 +114,7 @@ func argv(command string) string {
 	if n := len(words); n == 3 && strings.HasSuffix(words[1].Value, "c") {
 		return words[2].Value
 	}
-	command = ""
-	for _, w := range words {
-		command += w.Value + " "
-	}
-	return command
+	return strings.ReplaceAll(InputText(command), "\n", " ")
 }
 
 // fileTool reads a call that names one file. verb is the tool and its subcommand.

@@ -169,7 +169,8 @@ func isProse(line string) bool {
 			others++
 		}
 	}
-	return gaps >= 2 && letters > 5*others && !(hasAnyPrefix(line, "\t", "     ") && containsAny(line, "//", "(", "=")) && letters < 12*gaps
+	isCode := hasAnyPrefix(line, "\t", "     ") && containsAny(line, "//", "(", "=")
+	return !isCode && gaps >= 2 && letters > 5*others && letters < 12*gaps
 }
 
 var (

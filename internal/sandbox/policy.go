@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Policy says what an agent may read and write. Relative paths start at the workspace.
@@ -143,7 +144,7 @@ func follow(path string, links *int) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
-	dir, name := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, name := filepath.Split(strings.TrimRightFunc(path, func(r rune) bool { return r < utf8.RuneSelf && os.IsPathSeparator(byte(r)) }))
 	if dir == "" || name == "" {
 		return path
 	}

@@ -38,7 +38,7 @@ func Find(p Policy) (*Sandbox, error) {
 
 func (s *Sandbox) probe() (err error) {
 	if s.args == nil {
-		return errors.New("Weir has none for " + runtime.GOOS)
+		return errors.New("none is known for " + runtime.GOOS)
 	}
 	if s.program, err = exec.LookPath(s.program); err != nil {
 		return err
