@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,23 +60,20 @@ func (p Policy) search() (paths []string, repositories []repository) {
 	if above := config.Root(root); above != root {
 		repositories = append(repositories, repository(above))
 	}
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, _ error) error {
-		if entry == nil {
-			return nil
+	var visit func(dir string, depth int)
+	visit = func(dir string, depth int) {
+		for _, entry := range listed(dir) {
+			switch path := filepath.Join(dir, entry.Name()); {
+			case fold(entry.Name()) == ".git":
+				repositories = append(repositories, repository(dir))
+				paths = append(paths, gitGuards(path)...)
+			case isReserved(entry.Name()):
+				paths = append(paths, path)
+			case entry.Name() != "node_modules" && depth < searchDepth:
+				visit(path, depth+1)
+			}
 		}
-		switch reserved := isReserved(entry.Name()); {
-		case reserved && fold(entry.Name()) == ".git":
-			repositories = append(repositories, repository(filepath.Dir(filepath.Join(root, name))))
-			paths = append(paths, gitGuards(filepath.Join(root, name))...)
-		case reserved:
-			paths = append(paths, filepath.Join(root, name))
-		case entry.Name() != "node_modules" && strings.Count(name, "/") < searchDepth:
-			return nil
-		}
-		if entry.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	})
+	}
+	visit(root, 0)
 	return paths, repositories
 }
