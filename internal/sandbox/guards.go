@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,20 +61,23 @@ func (p Policy) search() (paths []string, repositories []repository) {
 	if above := config.Root(root); above != root {
 		repositories = append(repositories, repository(above))
 	}
-	var visit func(dir string, depth int)
-	visit = func(dir string, depth int) {
-		for _, entry := range listed(dir) {
-			switch path := filepath.Join(dir, entry.Name()); {
-			case fold(entry.Name()) == ".git":
-				repositories = append(repositories, repository(dir))
-				paths = append(paths, gitGuards(path)...)
-			case isReserved(entry.Name()):
-				paths = append(paths, path)
-			case entry.Name() != "node_modules" && depth < searchDepth:
-				visit(path, depth+1)
-			}
+	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil {
+			return nil
 		}
-	}
-	visit(root, 0)
+		switch reserved := isReserved(entry.Name()); {
+		case reserved && fold(entry.Name()) == ".git":
+			repositories = append(repositories, repository(filepath.Dir(filepath.Join(root, name))))
+			paths = append(paths, gitGuards(filepath.Join(root, name))...)
+		case reserved:
+			paths = append(paths, filepath.Join(root, name))
+		case entry.Name() != "node_modules" && strings.Count(name, "/") < searchDepth:
+			return nil
+		}
+		if entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
 	return paths, repositories
 }
