@@ -4,7 +4,11 @@
 // still sent, and an edit touches only the part that it names.
 package wire
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"encoding/base64"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // Role says who a message is from. Tool results are in the User role.
 type Role string
@@ -79,6 +83,11 @@ type Message struct {
 // Say returns a message of plain text.
 func Say(role Role, text string) Message {
 	return Message{Role: role, Blocks: []Block{{Text: text}}}
+}
+
+// Attach returns the Media block that holds data.
+func Attach(mime string, data []byte) Block {
+	return Block{Kind: Media, MIME: mime, Data: base64.StdEncoding.EncodeToString(data)}
 }
 
 // Answer returns the Result of call.

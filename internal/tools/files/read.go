@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"image"
@@ -126,6 +125,6 @@ func picture(mime string, data []byte) (agent.Result, error) {
 	}
 	return agent.Result{
 		Text:   fmt.Sprintf("(%s, %d bytes)", mime, len(data)),
-		Images: []wire.Block{{Kind: wire.Media, MIME: mime, Data: base64.StdEncoding.EncodeToString(data)}},
+		Images: []wire.Block{wire.Attach(mime, data)},
 	}, nil
 }

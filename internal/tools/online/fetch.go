@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -110,5 +109,5 @@ func markdown(html, url string) (string, error) {
 }
 
 func picture(text, mime string, data []byte) agent.Result {
-	return agent.Result{Text: text, Images: []wire.Block{{Kind: wire.Media, MIME: mime, Data: base64.StdEncoding.EncodeToString(data)}}}
+	return agent.Result{Text: text, Images: []wire.Block{wire.Attach(mime, data)}}
 }
